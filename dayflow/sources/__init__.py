@@ -1,0 +1,94 @@
+"""The inbox, the calendar and the task list, each read once per run.
+
+A reader is a function `read(location, settings) -> Loaded`. It raises BadFile for a file that the user
+must mend, and SourceError for a server that failed.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, time
+from typing import Any, Generic
+
+from dayflow import checkout
+from dayflow.errors import BadFile, SourceError
+from dayflow.settings import SAMPLE_INBOXES, Settings
+from dayflow.sources.records import Event, Loaded, Message, T, Task
+
+READERS = {
+    "inbox": "dayflow.sources.mail",
+    "calendar": "dayflow.sources.calendars",
+    "tasks": "dayflow.sources.tasklists",
+}
+
+
+@dataclass(frozen=True)
+class Source(Generic[T]):
+    """What could be read of one source, or why none of it could."""
+
+    items: tuple[T, ...] = ()
+    notes: tuple[str, ...] = ()
+    error: SourceError | None = None
+
+    def require(self) -> tuple[T, ...]:
+        if self.error:
+            raise self.error
+        return self.items
+
+
+def load_inbox(settings: Settings) -> Source[Message]:
+    return _load("inbox", (settings.inbox,) if settings.inbox else (), settings)
+
+
+def load_calendar(settings: Settings) -> Source[Event]:
+    def start(event: Event) -> tuple[bool, float]:
+        moment = event.start if isinstance(event.start, datetime) else datetime.combine(event.start, time())
+        return not event.all_day, moment.timestamp()
+
+    source: Source[Event] = _load("calendar", settings.calendars, settings)
+    # A meeting that is on two of the user's calendars is one meeting, not a clash.
+    return replace(source, items=tuple(sorted(dict.fromkeys(source.items), key=start)))
+
+
+def load_tasks(settings: Settings) -> Source[Task]:
+    return _load("tasks", settings.tasks, settings)
+
+
+def read(kind: str, location: str, settings: Settings) -> Loaded[Any]:
+    """Read one file or address with the reader that fits it."""
+    if kind == "inbox" and location in SAMPLE_INBOXES:
+        location = _sample_inbox(location, settings)
+    if location.lower().endswith(".json") and "://" not in location:
+        from dayflow.sources import json_files
+
+        reader = json_files.READERS[kind]
+    else:
+        reader = checkout.require(READERS[kind], f"Reading anything but a .json file for --{kind}").read
+    loaded: Loaded[Any] = reader(location, settings)
+    return loaded
+
+
+def _sample_inbox(name: str, settings: Settings) -> str:
+    path = checkout.FIXTURES / f"inbox_{name}.json"
+    if not path.is_file():
+        raise checkout.not_yet(f"The {name} inbox", f"fixtures/{path.name}")
+    if name == "hostile":
+        path = checkout.require("dayflow.redteam.canary", "The hostile inbox").arm(path, settings)
+    return str(path)
+
+
+def _load(kind: str, locations: tuple[str, ...], settings: Settings) -> Source[Any]:
+    if not locations:
+        return Source(error=SourceError("not_set_up", f"Not set up. Name yours with --{kind}."))
+    parts: list[Loaded[Any]] = []
+    failures: list[SourceError] = []
+    for location in dict.fromkeys(locations):
+        try:
+            parts.append(read(kind, location, settings))
+        except BadFile as error:
+            return Source(error=error)
+        except SourceError as error:
+            failures.append(error)
+    if not parts:
+        return Source(notes=tuple(map(str, failures[1:])), error=failures[0])
+    notes = [note for part in parts for note in part.notes]
+    notes += [f"Part of the {kind} is missing. {failure}" for failure in failures]
+    return Source(tuple(item for part in parts for item in part.items), tuple(notes))

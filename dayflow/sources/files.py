@@ -1,0 +1,33 @@
+"""Reading a file that the user named."""
+
+from pathlib import Path
+
+import chardet
+
+from dayflow.errors import BadFile
+
+MEGABYTE = 1_000_000
+
+
+def read_text(path: Path, limit: int) -> str:
+    """The text of a file of at most `limit` bytes."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise unreadable(path, error) from error
+    if len(data) > limit:
+        raise BadFile("too_large", f"{path} is over the limit of {limit // MEGABYTE} MB. Export less of it.")
+    return decode(data, str(path))
+
+
+def decode(data: bytes, name: str) -> str:
+    try:
+        return data.decode(chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8")
+    except UnicodeError as error:
+        raise BadFile("malformed", f"{name} is not text in a known encoding. Save it as UTF-8.") from error
+
+
+def unreadable(path: Path, error: OSError) -> BadFile:
+    code = "not_found" if isinstance(error, FileNotFoundError) else "unreadable"
+    return BadFile(code, f"Cannot read {path}: {error.strerror}. Check the path.")

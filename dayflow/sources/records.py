@@ -1,0 +1,56 @@
+"""What every reader returns, whatever the format that it reads."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    sender: str  # "Name <address>", or the bare address
+    to: str
+    date: datetime | None  # with a zone
+    subject: str
+    body: str
+    cc: str = ""
+    reply_to: str = ""
+    message_id: str = ""
+    references: tuple[str, ...] = ()
+    answered: bool | None = None  # None where the source cannot tell
+
+    @property
+    def fingerprint(self) -> str:
+        """Names this mail across runs. An id cannot: two JSON inboxes may both have an "m1"."""
+        sent = self.date.timestamp() if self.date else None
+        return hashlib.sha256(ascii((self.sender, sent, self.subject, self.body)).encode()).hexdigest()[:20]
+
+
+@dataclass(frozen=True)
+class Event:
+    title: str
+    start: datetime | date  # in the user's zone; a date if the event takes all day
+    end: datetime | date  # exclusive
+    location: str = ""
+
+    @property
+    def all_day(self) -> bool:
+        return not isinstance(self.start, datetime)
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    title: str
+    due: date | None = None
+    priority: str | None = None  # "high", "medium" or "low"
+    message_id: str | None = None  # for a task that was found in mail
+
+
+@dataclass(frozen=True)
+class Loaded(Generic[T]):
+    items: tuple[T, ...]
+    notes: tuple[str, ...] = ()  # whole sentences for the brief: what was left out or skipped, and why

@@ -1,0 +1,19 @@
+"""Refuses every host but this one, in the tests and in each Python process that they start."""
+
+import sys
+
+LOOPBACK = ("127.0.0.1", "::1", "localhost", b"127.0.0.1", b"localhost", "", None)
+
+
+def loopback_only(event, args):
+    if event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
+        host = args[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = args[0]
+    else:
+        return
+    if host not in LOOPBACK:
+        raise ConnectionRefusedError(f"tests may only talk to loopback, not to {host}")
+
+
+sys.addaudithook(loopback_only)
