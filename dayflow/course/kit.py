@@ -1,0 +1,85 @@
+"""All that a lesson's exercises.py needs. A check already runs in the sandbox, and so does what it starts."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import traceback
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from dayflow.checkout import ROOT
+from dayflow.course.edits import Edit
+from dayflow.course.exercises import Exercise, find
+
+__all__ = ["ROOT", "Edit", "Exercise", "Failed", "Ran", "brief", "dayflow", "expect", "fail", "python"]
+
+
+class Failed(Exception):
+    """The check saw the wrong behaviour. The message says what."""
+
+
+@dataclass(frozen=True)
+class Ran:
+    command: str
+    code: int
+    stdout: str
+    stderr: str
+
+    def ok(self) -> "Ran":
+        """Fail the check unless the command exited 0."""
+        expect(self.code == 0, f"{self.command} exited with {self.code}:\n{self.tail()}")
+        return self
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.stdout)
+        except ValueError:
+            fail(f"{self.command} printed no JSON, and exited with {self.code}:\n{self.tail()}")
+
+    def tail(self, lines: int = 12) -> str:
+        return "\n".join((self.stdout + self.stderr).splitlines()[-lines:])
+
+
+def fail(saw: str) -> NoReturn:
+    raise Failed(saw)
+
+
+def expect(condition: object, saw: str) -> None:
+    if not condition:
+        fail(saw)
+
+
+def dayflow(*args: object, stdin: str = "", env: dict[str, str] | None = None) -> Ran:
+    words = [str(arg) for arg in args]
+    return _run(f"`dayflow {' '.join(words)}`", ["-m", "dayflow", *words], stdin, env)
+
+
+def brief(*args: object) -> Any:
+    """The JSON of `dayflow brief ...`, which must succeed."""
+    return dayflow("brief", *args, "--format", "json").ok().json()
+
+
+def python(code: str, stdin: str = "", env: dict[str, str] | None = None) -> Ran:
+    return _run("The check's script", ["-c", textwrap.dedent(code)], stdin, env)
+
+
+def _run(name: str, args: list[str], stdin: str, env: dict[str, str] | None) -> Ran:
+    done = subprocess.run(
+        [sys.executable, *args], input=stdin, env=os.environ | (env or {}), capture_output=True, text=True
+    )
+    return Ran(name, done.returncode, done.stdout, done.stderr)
+
+
+def judge(name: str) -> int:
+    """The body of the process that `dayflow exercise check` starts."""
+    try:
+        print(find(ROOT, name).check() or "")
+    except Failed as failure:
+        print(failure)
+    except Exception as error:  # the learner's code may raise anything
+        print("".join(traceback.format_exception(error, limit=-2, chain=False)))
+    else:
+        return 0
+    return 1

@@ -1,0 +1,159 @@
+"""The real course, tag by tag, in a throwaway clone of the working tree. One lesson: `-m course -k 86`."""
+
+import json
+import os
+import re
+import shlex
+
+import pytest
+
+from dayflow.checkout import ROOT, covers
+from dayflow.course import exercises, git, manifest, older, render, sandbox, tags
+
+pytestmark = pytest.mark.course
+
+LESSONS = manifest.lessons(ROOT)
+EXERCISES = exercises.load(ROOT)
+PAGES = [] if manifest.current(ROOT) or not git.is_clone(ROOT) else render.pages(ROOT, [])
+CI = {"CI": os.environ.get("CI", "")}  # read now: each test's environment is cleared
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.tag)
+
+BREAK_AND_RESTORE_ALL = """
+from dayflow.checkout import ROOT
+from dayflow.course import breaking, exercises
+
+for exercise in exercises.load(ROOT):
+    if exercise.edits:
+        assert breaking.break_(ROOT, exercise), f"{exercise.id} edits nothing"
+        assert not breaking.break_(ROOT, exercise), f"{exercise.id} breaks twice"
+        assert not any(breaking.restore(ROOT, exercise).values()), f"{exercise.id} is not undone cleanly"
+"""
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    root = tmp_path_factory.mktemp("built")
+    git.export(ROOT, tags.main_files(ROOT, working_tree=True), root)
+    git.run(root, "init", "--initial-branch=main")
+    git.run(root, "add", "--all", "--force")
+    author = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
+    git.run(root, *author, "commit", "--no-gpg-sign", "--message=The working tree")
+    tags.build(root)
+    return root
+
+
+@pytest.fixture
+def at(built, tmp_path):
+    """Check out a tag. Gives a function that runs a command there and returns what it printed."""
+
+    def checkout(name):
+        tree = tmp_path / "tree"
+        git.run(built, "clone", "--shared", "--branch", name, str(built), str(tree))
+        sandbox.link_node_modules(ROOT, tree)
+        env = sandbox.environment(tree, tmp_path) | CI
+
+        def run(command, code=0):
+            exited, said = sandbox.run(["bash", "-c", command], tree, env, seconds=900)
+            assert exited == code, f"At {name}, `{command}` exited with {exited}:\n{said}"
+            return said
+
+        return run
+
+    return checkout
+
+
+def changed(built, lesson):
+    """The paths that differ from the tag before. For the first lesson, all of them."""
+    return git.run(built, "show", "--format=", "--name-only", "--no-renames", lesson.tag).splitlines()
+
+
+@each_lesson
+def test_the_lesson_is_whole(built, lesson):
+    main = git.files(built, "main")
+    assert [entry for entry in lesson.adds if not any(covers(entry, path) for path in main)] == []
+    assert lesson.page in main
+    own = [exercise for exercise in EXERCISES if exercise.lesson == lesson.number]
+    assert sum(exercise.kind == "break" for exercise in own) >= 2
+    assert len({exercise.id for exercise in own}) == len(own)
+
+
+@pytest.mark.parametrize("lesson", LESSONS[1:], ids=lambda lesson: lesson.tag)
+def test_the_diff_from_the_tag_before_is_just_this_lesson(built, lesson):
+    before = f"lessons/{lesson.number}/before/"
+    copies = {copy.name.removeprefix(before) for copy in older.copies(built) if copy.name.startswith(before)}
+    rest = {path for path in changed(built, lesson) if not lesson.brings(path)}
+    assert rest == copies | {manifest.CURRENT}
+
+
+@each_lesson
+def test_the_brief_runs_on_the_tags_own_code(at, lesson):
+    run = at(lesson.tag)
+    imported = run("cd / && python -c 'import dayflow; print(dayflow.__file__)'")
+    assert imported.strip() == run("pwd -P").strip() + "/dayflow/__init__.py"
+    run("dayflow brief --format json >brief.json")
+    brief = json.loads(run("cat brief.json"))
+    assert brief["engine"] == ("loop" if lesson.number < 84 else "sdk")
+    assert brief["needs_reply"]
+    assert not brief["unavailable"]
+
+
+@each_lesson
+def test_the_lessons_tests_pass_and_all_others_load(built, at, lesson):
+    run = at(lesson.tag)
+    run("python -m ruff check --select F821,F822,F823 .")
+    run("python -m pytest --collect-only -q")
+    there = git.files(built, lesson.tag)
+    tests = [path for path in changed(built, lesson) if re.fullmatch(r"tests/(.*/)?test_\w+\.py", path)]
+    # tests/conftest.py asserts that the package imported is this tree's.
+    if tests := [path for path in tests if path in there]:
+        run(f"python -m pytest -q {shlex.join(tests)}")
+
+
+@pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise.id)
+def test_the_exercise_fails_for_its_reason_and_passes_restored(at, exercise):
+    run = at(f"lesson-{exercise.lesson}")
+    if exercise.kind == "measure":
+        assert re.search(r"\d", run(f"dayflow exercise check {exercise.id}")), "it printed no figure"
+        return
+    run(f"dayflow exercise break {exercise.id}")
+    assert exercise.broken_says in run(f"dayflow exercise check {exercise.id}", code=1)
+    run(f"dayflow exercise restore {exercise.id} && git diff --exit-code")
+    assert exercise.broken_says not in run(f"dayflow exercise check {exercise.id}")
+
+
+@pytest.mark.parametrize("name", [*(lesson.tag for lesson in LESSONS), "main"])
+def test_every_edit_so_far_still_applies(at, name):
+    at(name)(f"python -c {shlex.quote(BREAK_AND_RESTORE_ALL)} && git diff --exit-code")
+
+
+@each_lesson
+def test_the_exercise_commands_survive_a_syntax_error(at, lesson):
+    run = at("main")
+    own = [exercise for exercise in EXERCISES if exercise.lesson == lesson.number]
+    for path in {edit.path for exercise in own for edit in exercise.edits}:
+        run(f"echo '(((' >>{path}")
+    assert f"{lesson.number}-" in run("dayflow exercise list")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_block_is_stale(page):
+    for line, old, new in render.render(ROOT, page, write=False):
+        assert old == new, f"{page}:{line} is stale. Run `dayflow lesson render {page}`."
+
+
+def test_no_older_copy_is_behind():
+    assert older.problems(ROOT) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "adds", "subject"),
+    [
+        ("dayflow/tools.py", "offset", "pag(e|ing)|offset|limit"),
+        ("dayflow/prompts.py", "NEEDS_REPLY", "pag(e|ing)|offset|specialist|report"),
+    ],
+)
+def test_lesson_85_changes_only_paging_and_the_specialists_prompts(built, path, adds, subject):
+    hunks = git.run(built, "diff", "lesson-84", "lesson-85", "--", path).split("\n@@")[1:]
+    changes = ["\n".join(re.findall(r"^[+-].*", hunk, re.MULTILINE)) for hunk in hunks]
+    assert any(adds in change for change in changes)
+    assert [change for change in changes if not re.search(subject, change, re.IGNORECASE)] == []
