@@ -11,6 +11,7 @@ from dayflow.errors import DayflowError
 
 # In the checkout, and ignored by git: files as `break` found them, and work that `restore` replaced.
 STATE = ".exercises"
+KEEP_BYTES = "surrogateescape"  # whatever encoding the learner's editor saved in
 
 
 def break_(root: Path, exercise: Exercise) -> bool:
@@ -32,7 +33,7 @@ def break_(root: Path, exercise: Exercise) -> bool:
         if after[path] != before[path]:
             original = _state(root, exercise.id) / path
             original.parent.mkdir(parents=True, exist_ok=True)
-            original.write_text(mended[path], "utf-8")
+            original.write_text(mended[path], "utf-8", KEEP_BYTES)
             _write(root / path, after[path])
     return after != before
 
@@ -81,7 +82,7 @@ def _undo(root: Path, exercise: Exercise, edit: Edit, text: str) -> str:
 def _originals(root: Path, exercise: Exercise, path: str) -> list[str]:
     """The file as `break` found it, and as committed. Either may be missing."""
     saved = root / STATE / exercise.id / path
-    found = [saved.read_text("utf-8")] if saved.is_file() else []
+    found = [saved.read_text("utf-8", KEEP_BYTES)] if saved.is_file() else []
     if git.is_clone(root) and (blob := git.resolve(root, f"HEAD:{path}")):
         found.append(git.read(root, blob))
     return found
@@ -91,7 +92,7 @@ def _texts(root: Path, exercise: Exercise) -> dict[str, str]:
     for edit in exercise.edits:
         if not (root / edit.path).is_file():
             raise DayflowError(f"{edit.path} is missing. Get it back with `git restore {edit.path}`.")
-    return {edit.path: (root / edit.path).read_text("utf-8") for edit in exercise.edits}
+    return {edit.path: (root / edit.path).read_text("utf-8", KEEP_BYTES) for edit in exercise.edits}
 
 
 def _state(root: Path, name: str) -> Path:
@@ -101,7 +102,7 @@ def _state(root: Path, name: str) -> Path:
 
 
 def _write(path: Path, text: str) -> None:
-    path.write_text(text, "utf-8", newline="\r\n" if b"\r\n" in path.read_bytes() else "\n")
+    path.write_text(text, "utf-8", KEEP_BYTES, newline="\r\n" if b"\r\n" in path.read_bytes() else "\n")
     # Python trusts its cache when the size and the second are the same, as they can be here.
     for cached in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):
         cached.unlink()

@@ -41,16 +41,16 @@ def test_restore_undoes_one_exercise_and_keeps_the_learners_work(toy, fix):
     assert toy.git("status", "--short") == " M shop.py"
 
 
-@pytest.mark.parametrize("mishap", ["committed", "no git", "no saved copy", "crlf"])
+@pytest.mark.parametrize("mishap", ["committed", "no git", "no saved copy", "windows"])
 def test_restore_gives_back_the_same_bytes(toy, mishap):
     path = toy.root / "shop.py"
-    if mishap == "crlf":
-        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    if mishap == "windows":
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n") + "# café".encode("cp1252"))
     original = path.read_bytes()
     toy.run("exercise break 1-limit")
     if mishap == "committed":
         toy.commit()
-    elif mishap != "crlf":
+    elif mishap != "windows":
         shutil.rmtree(toy.root / (".git" if mishap == "no git" else ".exercises"))
     assert toy.run("exercise restore 1-limit") == "Restored shop.py.\n"
     assert toy.run("exercise restore 1-limit") == "Nothing to restore.\n"
