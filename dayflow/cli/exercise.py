@@ -105,6 +105,6 @@ def _wrap(text: str) -> str:
     """Fill each paragraph, but leave indented ones, which are code."""
     paragraphs = textwrap.dedent(text).strip().split("\n\n")
     return "\n\n".join(
-        part if part.startswith(" ") else textwrap.fill(part, 79, break_on_hyphens=False)
+        part if part.startswith(" ") else textwrap.fill(" ".join(part.split()), 79, break_on_hyphens=False)
         for part in paragraphs
     )

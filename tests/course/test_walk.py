@@ -34,6 +34,10 @@ for exercise in exercises.load(ROOT):
 def built(tmp_path_factory):
     root = tmp_path_factory.mktemp("built")
     git.export(ROOT, tags.main_files(ROOT, working_tree=True), root)
+    for lesson in LESSONS:  # so that a lesson can be tested while the one before it is unwritten
+        if not (folder := root / "lessons" / str(lesson.number)).exists():
+            folder.mkdir()
+            (folder / "unwritten").touch()
     git.run(root, "init", "--initial-branch=main")
     git.run(root, "add", "--all", "--force")
     author = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
