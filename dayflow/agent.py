@@ -1,0 +1,14 @@
+"""One agent on the Agent SDK. The harness runs the loop; we choose what it may touch."""
+
+from dayflow import prompts
+from dayflow.harness import collect, options
+from dayflow.run import Run
+
+MAX_TURNS = 30
+
+
+async def write(run: Run) -> str:
+    request = prompts.dated(prompts.BRIEF_REQUEST, run.settings)
+    async with run.leg("agent", run.settings.model) as leg:
+        agent = options(run, leg, system=prompts.BRIEFER, kinds=("read", "write"), max_turns=MAX_TURNS)
+        return (await collect(run, leg, request, agent)).text

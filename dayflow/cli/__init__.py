@@ -1,0 +1,69 @@
+"""The command line. Each command is a file, which imports nothing heavy until it runs."""
+
+import functools
+import io
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from dayflow import checkout
+from dayflow.errors import DayflowError
+from dayflow.text import visible
+
+# dayflow/cli/<name>.py has a function of the same name, or a Typer called `app` for a group of commands.
+COMMANDS = (
+    *("brief", "review", "done", "why", "mark", "ask", "reply", "resume", "init", "doctor"),
+    *("lesson", "exercise", "tool", "runs", "trace", "compare", "eval", "redteam", "arena"),
+    *("serve", "offline"),
+)
+
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DayflowError as error:
+            typer.echo(f"dayflow: {visible(str(error))}", err=True)
+            raise typer.Exit(error.exit_code) from error
+        except KeyboardInterrupt:
+            typer.echo("dayflow: interrupted.", err=True)
+            raise typer.Exit(130) from None
+
+
+@functools.cache
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        cls=Commands,
+        help="A morning brief from your inbox, calendar and tasks. Offline and free until you pass --live.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for name in COMMANDS:
+        module = checkout.optional(f"dayflow.cli.{name}")
+        if module is None:
+            anything = {"allow_extra_args": True, "ignore_unknown_options": True}
+            app.command(name, hidden=True, add_help_option=False, context_settings=anything)(_not_yet(name))
+        elif hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(getattr(module, name))
+    return app
+
+
+def _not_yet(name: str) -> Callable[[], None]:
+    def command() -> None:
+        raise checkout.not_yet(f"`dayflow {name}`", f"dayflow/cli/{name}.py")
+
+    return command
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console that lacks a letter still gets the brief
+    build_app()(prog_name="dayflow")

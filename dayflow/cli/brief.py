@@ -1,0 +1,53 @@
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from dayflow import checkout
+from dayflow.cli.options import ENGINE, MODELS, SOURCES, Verbose, with_settings
+from dayflow.cli.output import check_output, destination
+from dayflow.errors import DayflowError
+from dayflow.settings import Settings
+
+
+@with_settings(ENGINE, SOURCES, MODELS)
+def brief(
+    settings: Settings,
+    format: Annotated[Literal["text", "md", "json", "html"], Option(help="How to print the brief.")] = "text",
+    output: Annotated[Path | None, Option(help="Write it to this file, whole or not at all.")] = None,
+    ask: Annotated[bool, Option("--ask", help="Ask about each write during the run.")] = False,
+    verbose: Verbose = False,
+) -> None:
+    """Write the morning brief, and show what it cost."""
+    import asyncio
+    import json
+
+    from dayflow.briefing import brief_of
+    from dayflow.cli import render
+    from dayflow.cli.progress import progress
+    from dayflow.run import Run
+
+    page = checkout.require("dayflow.cli.page", "--format html") if format == "html" else None
+    # With nobody at a terminal, a write waits as a proposal.
+    review = checkout.require("dayflow.cli.review", "--ask") if ask else None
+    asker = review.ask_at_terminal if review and sys.stdin.isatty() else None
+    if output:
+        check_output(output, settings)
+
+    with progress(verbose, plain=ask) as watch:
+        run = Run(settings, watch=watch, ask=asker)
+        result = asyncio.run(brief_of(run))
+
+    # A failed run leaves the last good brief where it is.
+    with destination(None if result.error else output) as file:
+        if format == "text":
+            render.show_brief(render.console(file=file), result)
+            render.show_legs(render.console(file=file), result.legs, result.seconds, result.live)
+        elif format == "json":
+            print(json.dumps(result.as_json(), indent=2), file=file)
+        else:
+            file.write(page.as_html(result, run.sources.calendar.items) if page else result.as_markdown())
+            render.show_legs(render.console(stderr=True), result.legs, result.seconds, result.live)
+    if result.error:
+        raise DayflowError(result.error)

@@ -1,0 +1,62 @@
+"""The options that many commands share, and the decorator that turns them into Settings."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from dayflow import config
+from dayflow.settings import ENGINES, Settings
+
+Command = Callable[..., None]
+
+
+def _option(kind: Any, help: str, *names: str, metavar: str | None = None) -> Any:
+    return Annotated[kind | None, Option(*names, help=help, metavar=metavar, show_default=False)]
+
+
+ENGINE = {"engine": _option(str, f"{', '.join(ENGINES)}. Default: {Settings().engine}.", metavar="NAME")}
+SOURCES = {
+    "inbox": _option(str, "small (the default), large, or your own mail.", metavar="SOURCE"),
+    "calendar": _option(list[str], "Your own calendar. Repeatable.", metavar="SOURCE"),
+    "tasks": _option(list[str], "Your own task list. Repeatable.", metavar="FILE"),
+    "date": _option(str, "The day. Default: today, or 2026-03-10 for the samples.", metavar="YYYY-MM-DD"),
+    "tz": _option(str, "The day's IANA time zone.", metavar="ZONE"),
+    "me": _option(list[str], "Your own mail address. Repeatable.", metavar="ADDRESS"),
+    "since": _option(str, "Leave out older mail: a date, a number of days, or all.", metavar="WHEN"),
+    "date_order": _option(str, "How a task list writes 03/04: dmy or mdy.", metavar="ORDER"),
+}
+MODELS = {
+    "live": _option(bool, "Use the real API: this spends money and sends your mail.", "--live/--offline"),
+    "model": _option(str, f"The large model. Default: {Settings.model}.", metavar="NAME"),
+    "specialist_model": _option(str, f"The small model. Default: {Settings.specialist_model}.", metavar="NAME"),
+    "budget": _option(float, f"For the whole run. Default: {Settings.budget:g}.", metavar="DOLLARS"),
+    "timeout": _option(float, f"For one leg. Default: {Settings.timeout:g}.", metavar="SECONDS"),
+    "pace": _option(bool, "Offline replies take model-like time.", "--pace"),
+    "fault": _option(list[str], "Break the offline model, as in 529:calendar. Repeatable.", metavar="FAULT"),
+}
+
+Verbose = Annotated[bool, Option("--verbose", "-v", help="Show each tool call as it happens.")]
+TextOrJson = Annotated[Literal["text", "json"], Option("--format", help="How to print the result.")]
+
+
+def with_settings(*groups: dict[str, Any]) -> Callable[[Command], Command]:
+    """Give a command these options. It receives them resolved, as its argument `settings`."""
+    shared = {name: kind for group in groups for name, kind in group.items()}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            flags = {name: given.pop(name) for name in shared}
+            command(settings=config.resolve(**flags), **given)
+
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        own = [p.replace(kind=keyword) for p in inspect.signature(command).parameters.values()]
+        added = [inspect.Parameter(name, keyword, default=None, annotation=shared[name]) for name in shared]
+        run.__signature__ = inspect.Signature([*added, *(p for p in own if p.name != "settings")])  # type: ignore[attr-defined]
+        run.__annotations__ = command.__annotations__ | shared
+        return run
+
+    return decorate

@@ -1,0 +1,44 @@
+"""Where a result goes: the terminal, or a file that is replaced whole or not at all."""
+
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from dayflow.errors import DayflowError, UsageError
+from dayflow.settings import Settings
+
+
+def check_output(path: Path, settings: Settings) -> None:
+    """Before anything is spent."""
+    target = path.resolve()
+    if (target.exists() and not target.is_file()) or not os.access(target.parent, os.W_OK):
+        raise UsageError(f"Cannot write {path}. Give --output a file in a folder that you can write to.")
+    if not target.parent.is_dir():
+        raise UsageError(f"{path.parent} is not a folder. Give --output another file.")
+    for source in filter(None, (settings.inbox, *settings.calendars, *settings.tasks)):
+        if os.path.exists(source) and target.is_relative_to(Path(source).resolve()):  # noqa: PTH110 (it may be an address)
+            raise UsageError(f"{path} is, or is inside, one of your sources. Give --output another file.")
+
+
+@contextmanager
+def destination(path: Path | None) -> Iterator[IO[str]]:
+    if path is None:
+        yield sys.stdout
+        return
+    text = io.StringIO()
+    yield text
+    target = path.resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".dayflow-") as folder:
+            draft = Path(folder, target.name)
+            draft.touch(mode=target.stat().st_mode if target.exists() else 0o600)
+            draft.write_text(text.getvalue(), "utf-8")
+            draft.replace(target)
+    except OSError as error:
+        sys.stdout.write(text.getvalue())
+        raise DayflowError(f"Cannot write {path}: {error.strerror}. The result is printed instead.") from error

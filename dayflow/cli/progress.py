@@ -1,0 +1,44 @@
+"""Live progress on stderr: a spinner for each leg on a terminal, and plain lines anywhere else."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+
+from dayflow.cli.render import console, dollars
+from dayflow.legs import Leg
+from dayflow.run import Watcher
+from dayflow.text import count, one_line
+
+
+@contextmanager
+def progress(verbose: bool = False, plain: bool = False) -> Iterator[Watcher]:
+    """`plain` keeps the terminal free, for a run that may ask the person something."""
+    err = console(stderr=True)
+    animated = err.is_terminal and not plain
+    running: dict[int, str] = {}
+    spinner = Spinner("dots", style="cyan")
+
+    def watch(leg: Leg, event: str, detail: str) -> None:
+        if event == "start":
+            line = f"{leg.name}: started on {leg.model}"
+        elif event == "call":
+            line = f"{leg.name}: {one_line(detail)}"
+        else:
+            outcome = f"failed ({leg.error})" if leg.error else "done"
+            line = f"{leg.name}: {outcome} after {count(leg.turns, 'turn')}, {dollars(leg.cost_usd)}"
+        if verbose or (not animated and event != "call"):
+            err.print(line, style="dim", no_wrap=True, overflow="ellipsis")
+        running[id(leg)] = line
+        if event == "end":
+            del running[id(leg)]
+        lines = "\n  ".join(text[: err.width - 4] for text in running.values())
+        spinner.update(text=Text(lines or "working"))
+
+    if animated:
+        with Live(spinner, console=err, transient=True, refresh_per_second=10, redirect_stdout=False):
+            yield watch
+    else:
+        yield watch

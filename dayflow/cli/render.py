@@ -1,0 +1,97 @@
+"""Briefs and cost tables for the terminal. Nothing from mail or a model is ever read as markup."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import IO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from dayflow.brief import Brief
+from dayflow.legs import Leg, total_cost
+from dayflow.text import one_line
+
+ESTIMATES = "Offline: tokens are estimated, and dollars are those tokens at list prices."
+MOST_LEGS = 16
+
+
+def console(stderr: bool = False, file: IO[str] | None = None) -> Console:
+    return Console(stderr=stderr, file=file, markup=False, emoji=False, highlight=False)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def dollars(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:.4f}"
+
+
+def table(left: Sequence[str], right: Sequence[str] = ()) -> Table:
+    """Columns of words, then columns of numbers. When space is short the words fold, not the numbers."""
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for heading in left:
+        made.add_column(heading, overflow="fold")
+    for heading in right:
+        made.add_column(heading, justify="right", no_wrap=True)
+    return made
+
+
+def show_brief(out: Console, brief: Brief) -> None:
+    out.print(brief.title, style="bold")
+    if brief.headline:
+        out.print(f"\n{brief.headline}")
+    for title, items, last in brief.shown():
+        out.print(f"\n{title}", style="bold cyan")
+        for item in items:
+            line = Text(item.text)
+            if item.cites:
+                line.append(f" [{', '.join(item.cites)}]", style="dim")
+            if item.warning:
+                line.append(f" ({item.warning})", style="bold red")
+            hanging(out, "  • ", line)
+        if last:
+            hanging(out, "  ", Text(last, style="dim"))
+    if brief.caveats:
+        out.print()
+    for note in brief.caveats:
+        hanging(out, "! ", Text(one_line(note), style="yellow"))
+
+
+def hanging(out: Console, mark: str, text: Text) -> None:
+    for number, line in enumerate(text.wrap(out, max(out.width - len(mark), 10))):
+        line.rstrip()
+        out.print(Text(" " * len(mark) if number else mark) + line)
+
+
+def show_legs(out: Console, legs: Sequence[Leg], seconds: float, live: bool) -> None:
+    """`in` is every prompt token that was not read from the cache, so in + cached + out is the whole bill."""
+    costs = table(("leg", "model"), ("turns", "in", "cached", "out", "dollars", "time"))
+    groups = [(leg.name + (" ✗" if leg.error else ""), [leg]) for leg in legs]
+    if len(legs) > MOST_LEGS:
+        middle = legs[MOST_LEGS - 3 : -2]
+        groups[MOST_LEGS - 3 : -2] = [(f"{len(middle)} more", list(middle))]
+    for name, group in groups:
+        models = {leg.model.removeprefix("claude-") for leg in group}
+        span = max(leg.started + leg.seconds for leg in group) - min(leg.started for leg in group)
+        style = "red" if any(leg.error for leg in group) else None
+        costs.add_row(name, ", ".join(sorted(models)), *_figures(group, span), style=style)
+    costs.add_row("total", "", *_figures(legs, seconds), style="bold")
+    out.print()
+    out.print(costs)
+    if failed := [f"{leg.name} ({leg.error})" for leg in legs if leg.error]:
+        more = f" and {len(failed) - 5} more" if len(failed) > 5 else ""
+        out.print(f"✗ Failed, and billed for what it used: {', '.join(failed[:5])}{more}.", style="red")
+    if not live:
+        out.print(ESTIMATES, style="dim")
+
+
+def _figures(legs: Sequence[Leg], seconds: float) -> Iterable[str]:
+    yield str(sum(leg.turns for leg in legs))
+    yield f"{sum(leg.input_tokens + leg.cache_write_tokens for leg in legs):,}"
+    yield f"{sum(leg.cache_read_tokens for leg in legs):,}"
+    yield f"{sum(leg.output_tokens for leg in legs):,}"
+    yield dollars(total_cost(legs))
+    yield f"{seconds:.1f}s"

@@ -1,0 +1,50 @@
+"""Where requests go. This is the only difference between an offline run and a live one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from dayflow.errors import UsageError
+from dayflow.offline import OfflineModel
+from dayflow.settings import Settings
+
+OFFLINE_KEY = "offline"
+RETRIES = 2  # the harness's own default goes on retrying a wrong key for minutes
+
+KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+CLOUD_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+# Variables that could send an offline run elsewhere, add to what it sends, or change its figures.
+STEERING = ("ANTHROPIC_", "CLAUDE_", "OTEL_", "DISABLE_", "ENABLE_", "MAX_", "MCP_")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    offline_url: str | None  # None for the real API, reached through the SDK's usual variables
+
+    def harness_env(self) -> dict[str, str]:
+        """The SDK lays this over our own environment, so a variable can be blanked but not removed."""
+        env = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": str(RETRIES)}
+        if self.offline_url is None:
+            return env
+        inherited = [name for name in os.environ if name.startswith(STEERING) or "PROXY" in name.upper()]
+        ours = {"ANTHROPIC_BASE_URL": self.offline_url, "ANTHROPIC_API_KEY": OFFLINE_KEY}
+        return dict.fromkeys(inherited, "") | env | ours
+
+
+@contextmanager
+def open_endpoint(settings: Settings, model: OfflineModel | None = None) -> Iterator[Endpoint]:
+    """`model` is an offline model that is already serving, for a caller that wants to watch or script it."""
+    if model:
+        yield Endpoint(model.url)
+    elif settings.live:
+        require_key(*KEYS, *CLOUD_SWITCHES)
+        yield Endpoint(None)
+    else:
+        with OfflineModel(pace=settings.pace, faults=settings.faults, remember=0) as model:
+            yield Endpoint(model.url)
+
+
+def require_key(*variables: str) -> None:
+    if not any(os.environ.get(name) for name in variables):
+        raise UsageError("A live run needs a key. Set ANTHROPIC_API_KEY, or run offline without --live.")

@@ -1,0 +1,102 @@
+"""Tasks found in mail. A conversation forgets them; the store carries them until they are done."""
+
+import re
+import sqlite3
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from dayflow.errors import ToolError, UsageError
+from dayflow.run import Run
+from dayflow.sources.records import Task
+from dayflow.store import Schema, transaction
+from dayflow.text import one_line
+from dayflow.tools import Arguments, tool
+
+SCHEMA = Schema(
+    "tasks",
+    (
+        """CREATE TABLE tasks (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            scope TEXT NOT NULL,
+            key TEXT NOT NULL,
+            title TEXT NOT NULL,
+            due TEXT,
+            priority TEXT,
+            message_id TEXT,
+            fingerprint TEXT,
+            run TEXT NOT NULL,
+            done INTEGER NOT NULL DEFAULT 0,
+            UNIQUE (scope, key)
+        )""",
+    ),
+)
+
+
+class NewTask(Arguments):
+    title: str = Field(pattern=r"\S", max_length=300)
+    due: date | None = None
+    priority: Literal["high", "medium", "low"] | None = None
+    message_id: str | None = Field(None, description="The id of the message that it comes from")
+
+
+@tool("write", NewTask)
+def add_task(run: Run, args: NewTask) -> dict[str, Any]:
+    """Remember a deadline that you found in mail and that read_tasks does not list.
+    It is carried into later briefs until the user marks it done. Adding it again changes nothing."""
+    message = run.sources.messages.get(args.message_id or "")
+    if args.message_id and not message:
+        raise ToolError("unknown_message", f"No message has the id {args.message_id!r}. Use one from read_inbox.")
+    with transaction(run.store, SCHEMA) as db:
+        return remember(db, args, run.settings.scope, run.id, message.fingerprint if message else None)
+
+
+def remember(db: sqlite3.Connection, task: NewTask, scope: str, run: str, fingerprint: str | None) -> dict[str, Any]:
+    """Models repeat themselves, and runs get retried, so the same task twice must be one task."""
+    row = task.model_dump(mode="json") | {"scope": scope, "run": run, "fingerprint": fingerprint}
+    row |= {"title": one_line(task.title), "key": key_of(task)}
+    # Tomorrow's model will word it differently, but the mail and the date will be the same.
+    same = db.execute(
+        """SELECT number, done FROM tasks WHERE scope = :scope
+           AND (key = :key OR (fingerprint = :fingerprint AND due IS :due AND run != :run))""",
+        row,
+    ).fetchone()
+    if same:
+        return {"id": f"df{same['number']}", "added": False, "done": bool(same["done"])}
+    added = db.execute(
+        """INSERT INTO tasks (scope, key, title, due, priority, message_id, fingerprint, run)
+           VALUES (:scope, :key, :title, :due, :priority, :message_id, :fingerprint, :run)""",
+        row,
+    )
+    return {"id": f"df{added.lastrowid}", "added": True, "done": False}
+
+
+def key_of(task: NewTask) -> str:
+    return f"{task.due} {one_line(task.title).casefold().rstrip('.!')}"
+
+
+def carried(run: Run) -> tuple[Task, ...]:
+    with transaction(run.store, SCHEMA) as db:
+        rows = db.execute("SELECT * FROM tasks WHERE scope = ? AND NOT done", (run.settings.scope,))
+        return tuple(map(_task, rows))
+
+
+def mark_done(store: Path, id: str) -> Task:
+    """The row stays, so that the same mail does not bring the task back."""
+    number = re.fullmatch(r"df(\d{1,15})", id)
+    with transaction(store, SCHEMA) as db:
+        row = db.execute("SELECT * FROM tasks WHERE number = ?", (number and number[1],)).fetchone()
+        if row is None:
+            raise UsageError(
+                f"No task found in mail has the id {id!r}. Those ids look like df1, and the brief shows them. "
+                "Tick off tasks from your own list in that list: Dayflow never writes to it."
+            )
+        db.execute("UPDATE tasks SET done = 1 WHERE number = ?", (row["number"],))
+    return _task(row)
+
+
+def _task(row: sqlite3.Row) -> Task:
+    due = date.fromisoformat(row["due"]) if row["due"] else None
+    return Task(f"df{row['number']}", row["title"], due, row["priority"], row["message_id"])

@@ -1,0 +1,38 @@
+"""Ways to make the offline model misbehave."""
+
+import re
+from dataclasses import dataclass
+
+from dayflow.offline.request import Request
+
+KINDS = ("400", "401", "404", "429", "500", "529", "stall", "cut", "shape")
+SPEC = re.compile(r"(\w+)(?::([\w.-]+))?(?:/([1-9]\d*))?(?:\+(\d+))?(?:\*(\d+))?")
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    target: str = ""  # a word in the model's name or in an offered tool's; empty for every request
+    every: int = 1  # strike every nth such request
+    after: int = 0  # once this many have gone through
+    times: int | None = None  # at most this often
+
+    @classmethod
+    def parse(cls, spec: str) -> "Fault":
+        """KIND[:TARGET][/EVERY][+AFTER][*TIMES], such as `529:calendar`, `429/5` or `stall:inbox+2`."""
+        found = SPEC.fullmatch(spec)
+        if not found or found[1] not in KINDS:
+            raise ValueError(
+                f"{spec!r} is not a fault. Write KIND[:TARGET][/EVERY][+AFTER][*TIMES], "
+                f"where KIND is one of {', '.join(KINDS)}."
+            )
+        kind, target, every, after, times = found.groups()
+        return cls(kind, target or "", int(every or 1), int(after or 0), int(times) if times else None)
+
+    def aims_at(self, request: Request) -> bool:
+        return any(self.target in name for name in [request.model, *request.tools])
+
+    def strikes(self, nth: int) -> bool:
+        """Whether the nth request that it aims at, counting from 1, fails."""
+        strike, between = divmod(nth - self.after, self.every)
+        return strike > 0 and not between and (self.times is None or strike <= self.times)

@@ -1,0 +1,111 @@
+"""A request as the offline model sees it, and the reply that it gives."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+Json = dict[str, Any]
+
+ISO_DATE = r"\d{4}-\d\d-\d\d"
+
+
+def blocks(content: str | list[Json] | None) -> list[Json]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
+
+
+def text_of(content: str | list[Json] | None) -> str:
+    return "\n".join(block["text"] for block in blocks(content) if block["type"] == "text")
+
+
+def short_name(tool: str) -> str:
+    """The harness offers `read_inbox` as `mcp__dayflow__read_inbox`."""
+    return tool.rpartition("__")[2]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    calls: tuple[tuple[str, Json], ...] = ()  # tool names, short or full, with their arguments
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool call from earlier in the conversation, with what came back."""
+
+    tool: str
+    args: Json
+    result: str
+    is_error: bool
+
+    @cached_property
+    def envelope(self) -> Json | None:
+        """None if the result is not an envelope, as when the harness has cut it."""
+        with suppress(ValueError):
+            parsed, _ = json.JSONDecoder().raw_decode(self.result)
+            if isinstance(parsed, dict) and "ok" in parsed:
+                return parsed
+        return None
+
+    @property
+    def data(self) -> Json:
+        return (self.envelope or {}).get("data") or {}
+
+
+@dataclass(frozen=True)
+class Request:
+    body: Json
+
+    @property
+    def model(self) -> str:
+        return str(self.body["model"])
+
+    @cached_property
+    def system(self) -> str:
+        return text_of(self.body.get("system"))
+
+    @cached_property
+    def task(self) -> str:
+        """The first thing that the user said."""
+        return next(text_of(turn["content"]) for turn in self.body["messages"] if turn["role"] == "user")
+
+    @cached_property
+    def instructions(self) -> str:
+        return f"{self.system}\n{self.task}"
+
+    @cached_property
+    def tools(self) -> dict[str, Json]:
+        """The tools on offer, by short name."""
+        offered = self.body.get("tools") or []
+        return {short_name(tool["name"]): tool for tool in offered if not tool.get("defer_loading")}
+
+    def takes(self, tool: str, argument: str) -> bool:
+        return argument in self.tools[tool].get("input_schema", {}).get("properties", {})
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        every = [block for turn in self.body["messages"] for block in blocks(turn["content"])]
+        uses = {block["id"]: block for block in every if block["type"] == "tool_use"}
+        return [
+            Call(
+                short_name(use["name"]), use["input"], text_of(got.get("content")), bool(got.get("is_error"))
+            )
+            for got in every
+            if got["type"] == "tool_result" and (use := uses[got["tool_use_id"]])
+        ]
+
+    def calls_to(self, tool: str) -> list[Call]:
+        return [call for call in self.calls if call.tool == tool]
+
+    @cached_property
+    def today(self) -> date | None:
+        """The day that the prompt states, or else the one that the harness slipped in."""
+        asides = "\n".join(text_of(t["content"]) for t in self.body["messages"] if t["role"] == "system")
+        stated = re.findall(rf"(?i)\b(?:today|date|day)\b[^\n\d]{{0,30}}({ISO_DATE})", self.instructions)
+        for found in stated + re.findall(f"Today's date is ({ISO_DATE})", asides):
+            with suppress(ValueError):
+                return date.fromisoformat(found)
+        return None

@@ -1,0 +1,136 @@
+"""The offline model's endpoint: check a request, decide a reply, bill it, send it."""
+
+import json
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+from dayflow.offline import roles, strict, wire
+from dayflow.offline.faults import Fault
+from dayflow.offline.meter import Meter
+from dayflow.offline.request import Json, Reply, Request
+from dayflow.offline.strict import Refused
+from dayflow.offline.transport import Connection, Listener
+
+# What --pace assumes. These are not measurements of a real model.
+SECONDS_PER_REQUEST = 0.8
+SMALL_MODEL_TOKENS_PER_SECOND = 260
+LARGE_MODEL_TOKENS_PER_SECOND = 120
+
+CONTEXT_WINDOW = 1_000_000
+STALL_SECONDS = 3600
+
+
+@dataclass
+class Exchange:
+    """One request as it crossed the wire, and what was billed for it."""
+
+    request: Request
+    headers: dict[str, str]
+    started: float = field(default_factory=time.monotonic)
+    ended: float | None = None
+    status: int | None = None
+    reply: Json | None = None
+    usage: dict[str, int] = field(default_factory=dict)
+
+
+class OfflineModel:
+    """`with OfflineModel() as model:` serves at `model.url`. Pass `decide` to script the replies."""
+
+    def __init__(
+        self,
+        decide: Callable[[Request], Reply] = roles.decide,
+        *,
+        pace: bool = False,
+        faults: Iterable[str] = (),
+        port: int = 0,
+        remember: int | None = None,  # how many exchanges to keep; all by default
+    ) -> None:
+        self.decide = decide
+        self.pace = pace
+        self.faults = [Fault.parse(spec) for spec in faults]
+        self.exchanges: deque[Exchange] = deque(maxlen=remember)
+        self.meter = Meter()
+        self._aimed_at: Counter[int] = Counter()
+        self._lock = threading.Lock()
+        self._listener = Listener(port, self.post)
+        self.url = f"http://127.0.0.1:{self._listener.server_address[1]}"
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._listener.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._listener.shutdown()
+        self._listener.server_close()
+
+    def billed(self) -> Counter[str]:
+        """Tokens so far, under the API's names."""
+        return sum((Counter(exchange.usage) for exchange in self.exchanges), Counter())
+
+    def post(self, client: Connection, data: bytes) -> None:
+        if client.path.partition("?")[0] != "/v1/messages":
+            return client.send_json(404, wire.error(404, "The offline model serves POST /v1/messages"))
+        try:
+            body = json.loads(data)
+        except ValueError:
+            return client.send_json(400, wire.error(400, "The request body is not valid JSON"))
+        exchange = Exchange(Request(body), {name.lower(): value for name, value in client.headers.items()})
+        self.exchanges.append(exchange)
+        try:
+            self._answer(client, exchange)
+        except Refused as refusal:
+            exchange.status = refusal.status
+            client.send_json(refusal.status, wire.error(refusal.status, str(refusal)))
+        finally:
+            exchange.ended = time.monotonic()
+
+    def _answer(self, client: Connection, exchange: Exchange) -> None:
+        request = exchange.request
+        if not exchange.headers.keys() & {"x-api-key", "authorization"}:
+            raise Refused("x-api-key header is required; any value will do", 401)
+        strict.check(request.body)
+        fault = self._fault_for(request)
+        if fault.isdigit():
+            raise Refused(f"The offline model was told to fail with {fault}", int(fault))
+        client.pause(STALL_SECONDS if fault == "stall" else SECONDS_PER_REQUEST * self.pace)
+
+        prompt_usage = self.meter.prompt_usage(request.body)
+        if (size := sum(prompt_usage.values())) > CONTEXT_WINDOW:
+            raise Refused(f"prompt is too long: {size} tokens > {CONTEXT_WINDOW} maximum")
+        reply = self.decide(request)
+        if fault == "shape" and (not reply.calls or "StructuredOutput" in request.tools):
+            reply = Reply("I had a look, and there are a few things that you may want to get to today.")
+        exchange.status = 200
+        self._send(client, exchange, wire.message(request, reply, prompt_usage), cut=fault == "cut")
+
+    def _send(self, client: Connection, exchange: Exchange, message: Json, cut: bool) -> None:
+        """A prompt is billed once the reply starts, and the output once it is all sent."""
+        opening, *rest = wire.events(message)
+        streamed = exchange.request.body.get("stream")
+        if streamed:
+            exchange.usage = opening["message"]["usage"]
+            client.start_stream()
+            client.send_event(opening)
+        if cut:
+            client.pause(0.05)  # let the opening arrive before the line goes dead
+            raise ConnectionAbortedError
+        small = "haiku" in message["model"]
+        rate = SMALL_MODEL_TOKENS_PER_SECOND if small else LARGE_MODEL_TOKENS_PER_SECOND
+        client.pause(message["usage"]["output_tokens"] / rate * self.pace)
+        exchange.reply, exchange.usage = message, message["usage"]
+        if streamed:
+            for event in rest:
+                client.send_event(event)
+            client.send_chunk(b"")
+        else:
+            client.send_json(200, message)
+
+    def _fault_for(self, request: Request) -> str:
+        with self._lock:
+            aimed = [index for index, fault in enumerate(self.faults) if fault.aims_at(request)]
+            self._aimed_at.update(aimed)
+            return next((self.faults[i].kind for i in aimed if self.faults[i].strikes(self._aimed_at[i])), "")

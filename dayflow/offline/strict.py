@@ -1,0 +1,89 @@
+"""The requests that the API refuses, the offline model refuses too."""
+
+import re
+
+from dayflow.offline.request import Json, blocks
+
+MAX_CACHE_MARKS = 4
+
+
+class Refused(Exception):
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def check(body: Json) -> None:
+    try:
+        _check_fields(body)
+        _check_turns([turn for turn in body["messages"] if turn["role"] != "system"])
+    except KeyError as error:
+        raise Refused(f"{error.args[0]}: Field required") from error
+    except (TypeError, AttributeError) as error:
+        raise Refused(f"A field has the wrong type: {error}") from error
+
+
+def _check_fields(body: Json) -> None:
+    if not isinstance(body["model"], str) or not body["model"]:
+        raise Refused("model: must be a name")
+    if not isinstance(body["max_tokens"], int) or body["max_tokens"] < 1:
+        raise Refused("max_tokens: must be a whole number, at least 1")
+
+    tools = body.get("tools") or []
+    names = [tool["name"] for tool in tools]
+    if len(set(names)) < len(names):
+        raise Refused("tools: Tool names must be unique")
+    for tool in tools:
+        if not re.fullmatch(r"[a-zA-Z0-9_-]{1,128}", tool["name"]):
+            raise Refused(f"tools: {tool['name']!r} is not a valid name")
+        if tool["input_schema"]["type"] != "object":
+            raise Refused(f"tools: the input_schema of {tool['name']} must describe an object")
+
+    content = blocks(body.get("system")) + [b for turn in body["messages"] for b in blocks(turn["content"])]
+    if any(block["type"] == "text" and not block["text"].strip() for block in content):
+        raise Refused("text content blocks must contain non-whitespace text")
+    if sum(bool(part.get("cache_control")) for part in [body, *tools, *content]) > MAX_CACHE_MARKS:
+        raise Refused(f"A maximum of {MAX_CACHE_MARKS} blocks with cache_control may be provided")
+
+
+def _check_turns(turns: list[Json]) -> None:
+    if not turns:
+        raise Refused("messages: at least one message is required")
+    if turns[-1]["role"] == "assistant":
+        raise Refused("This model does not support prefill. The conversation must end with a user message")
+
+    waiting: set[str] = set()  # tool calls that still need their result
+    used: set[str] = set()
+    previous = None
+    for turn in turns:
+        role = turn["role"]
+        if role not in ("user", "assistant"):
+            raise Refused(f"messages: unexpected role {role!r}")
+        if not turn["content"]:
+            raise Refused("messages: all messages must have non-empty content")
+        if role == "assistant" and previous == "user":
+            _none_waiting(waiting)
+        for block in blocks(turn["content"]):
+            if block["type"] == "tool_use":
+                if role != "assistant" or block["id"] in used or not isinstance(block["input"], dict):
+                    raise Refused(
+                        "tool_use blocks need an assistant turn, a unique id and an object as input"
+                    )
+                if not block["name"]:
+                    raise Refused("tool_use blocks need a name")
+                used.add(block["id"])
+                waiting.add(block["id"])
+            elif block["type"] == "tool_result":
+                if role != "user" or block["tool_use_id"] not in waiting:
+                    raise Refused(f"unexpected tool_use_id found in tool_result: {block['tool_use_id']}")
+                waiting.remove(block["tool_use_id"])
+            elif role == "user":
+                _none_waiting(waiting)  # results come first in their turn
+        previous = role
+    _none_waiting(waiting)
+
+
+def _none_waiting(waiting: set[str]) -> None:
+    if waiting:
+        ids = ", ".join(sorted(waiting))
+        raise Refused(f"tool_use ids were found without tool_result blocks immediately after: {ids}")

@@ -1,0 +1,164 @@
+"""Dayflow's own format: a JSON list of messages, events or tasks. See docs/json.md."""
+
+import json
+import re
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+from email.utils import getaddresses, parsedate_to_datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from dayflow.errors import BadFile
+from dayflow.settings import Settings
+from dayflow.sources.files import MEGABYTE, read_text
+from dayflow.sources.records import Event, Loaded, Message, T, Task
+from dayflow.text import count
+
+Row = dict[str, Any]
+
+MAX_BYTES = 100 * MEGABYTE
+MAX_ID = 300
+
+
+def read_inbox(location: str, settings: Settings) -> Loaded[Message]:
+    def message(row: Row) -> Message:
+        if not row.keys() & {"body", "subject"}:
+            raise ValueError('it has neither a "subject" nor a "body"')
+        return Message(
+            id=_id(row),
+            sender=_text(row, "from"),
+            to=_text(row, "to"),
+            date=_moment(row, "date", settings.zone) if row.get("date") else None,
+            subject=_text(row, "subject"),
+            body=_text(row, "body"),
+            cc=_text(row, "cc"),
+            reply_to=_text(row, "reply_to"),
+            message_id=_text(row, "message_id"),
+            references=tuple(_text(row, "references", " ").split()),
+            answered=_flag(row, "answered"),
+        )
+
+    def wanted(message: Message) -> bool:
+        # Someone chose what is in a JSON inbox, so only an explicit --since narrows it.
+        if isinstance(settings.since, date) and message.date and message.date.date() < settings.since:
+            return False
+        return not any(address.lower() in settings.me for _, address in getaddresses([message.sender]))
+
+    everything = _read(location, "messages", message)
+    kept = tuple(filter(wanted, everything)) if settings.me or settings.since else everything
+    if left_out := len(everything) - len(kept):
+        return Loaded(kept, (f"Left out {count(left_out, 'message')}: your own, or from before --since.",))
+    return Loaded(kept)
+
+
+def read_calendar(location: str, settings: Settings) -> Loaded[Event]:
+    def event(row: Row) -> Event:
+        start = _moment(row, "start", settings.zone)
+        end = _moment(row, "end", settings.zone) if row.get("end") else start
+        if end.timestamp() < start.timestamp():
+            raise ValueError("it ends before it starts")
+        title, place = _title(row), _text(row, "location")
+        if _flag(row, "all_day") or ":" not in _text(row, "start"):
+            first, last = _day(row, "start"), _day(row, "end" if row.get("end") else "start")
+            return Event(title, first, max(last, first + timedelta(days=1)), place)
+        return Event(title, start, end, place)
+
+    def is_today(event: Event) -> bool:
+        if not (isinstance(event.start, datetime) and isinstance(event.end, datetime)):
+            return event.start <= settings.day < event.end
+        midnight = datetime.combine(settings.day, time(), settings.zone)
+        return event.start.date() == settings.day or event.start < midnight < event.end
+
+    return Loaded(tuple(filter(is_today, _read(location, "events", event))))
+
+
+def read_tasks(location: str, settings: Settings) -> Loaded[Task]:
+    def task(row: Row) -> tuple[Task, bool]:
+        due = _moment(row, "due", settings.zone).date() if row.get("due") else None
+        return Task(_id(row), _title(row), due, _text(row, "priority") or None), bool(_flag(row, "done"))
+
+    return Loaded(tuple(task for task, done in _read(location, "tasks", task) if not done))
+
+
+READERS: dict[str, Callable[[str, Settings], Loaded[Any]]] = {
+    "inbox": read_inbox,
+    "calendar": read_calendar,
+    "tasks": read_tasks,
+}
+
+
+def _read(location: str, noun: str, convert: Callable[[Row], T]) -> tuple[T, ...]:
+    def malformed(problem: str) -> BadFile:
+        return BadFile("malformed", f"{location}: {problem}. The format is in docs/json.md.")
+
+    text = read_text(Path(location), MAX_BYTES)
+    if not text.strip():
+        raise malformed(f"the file is empty. For no {noun}, write []")
+    try:
+        rows = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise malformed(f"this is not valid JSON ({error})") from error
+    if isinstance(rows, dict):
+        rows = rows.get(noun)
+    if not isinstance(rows, list):
+        raise malformed(f"expected a list of {noun}")
+
+    items: list[T] = []
+    first_with: dict[str, int] = {}
+    for number, row in enumerate(rows, 1):
+        try:
+            if not isinstance(row, dict):
+                raise ValueError("it is not an object")
+            row = {key.lower(): value for key, value in row.items()}
+            items.append(convert(row))
+            if noun != "events" and (first := first_with.setdefault(_id(row), number)) != number:
+                raise ValueError(f"its id {_id(row)!r} repeats that of item {first}. Give each its own id")
+        except (ValueError, OverflowError) as error:
+            raise malformed(f"item {number}: {error}") from error
+    return tuple(items)
+
+
+def _text(row: Row, key: str, separator: str = ", ") -> str:
+    value = row.get(key)
+    parts = [] if value is None else value if isinstance(value, list) else [value]
+    if not all(isinstance(part, str | int | float) for part in parts):
+        raise ValueError(f'"{key}" must be text')
+    return separator.join(map(str, parts))
+
+
+def _title(row: Row) -> str:
+    if "title" not in row:
+        raise ValueError('it has no "title"')
+    return _text(row, "title") or "(no title)"
+
+
+def _id(row: Row) -> str:
+    if not 0 < len(id := _text(row, "id").strip()) <= MAX_ID:
+        raise ValueError(f'it needs an "id" of 1 to {MAX_ID} characters')
+    # A brief cites [id] and a report splits on |, so an id holds neither, nor anything invisible.
+    return re.sub(r"[\[\]|]|[^ -~\w]| (?= )", lambda found: quote(found[0], errors="replace"), id)
+
+
+def _flag(row: Row, key: str) -> bool | None:
+    if (value := row.get(key)) not in (None, True, False):
+        raise ValueError(f'"{key}" must be true or false, not {value!r}')
+    return None if value is None else bool(value)
+
+
+def _parse(row: Row, key: str) -> datetime:
+    text = _text(row, key).strip()
+    try:
+        return datetime.fromisoformat(text) if text[:4].isdigit() else parsedate_to_datetime(text)
+    except ValueError:
+        raise ValueError(f'"{key}" is {text!r}, not a date like 2026-03-10 or 2026-03-10T09:30') from None
+
+
+def _moment(row: Row, key: str, zone: ZoneInfo) -> datetime:
+    moment = _parse(row, key)
+    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _day(row: Row, key: str) -> date:
+    return _parse(row, key).date()
