@@ -39,7 +39,9 @@ async def brief_of(run: Run, model: OfflineModel | None = None) -> Brief:
                 raise _blame_last_leg(run)
         except LegFailed as failure:
             run.error = failure.code
-            return replace(_outline(run), error=f"The {failure.leg.name} failed. {failure}", reports=run.reports)
+            return replace(
+                _outline(run), error=f"The {failure.leg.name} failed. {failure}", reports=run.reports
+            )
 
         brief = checks.checked(run, _outline(run), headline, sections)
         for name in AMENDERS:
@@ -53,7 +55,9 @@ def _outline(run: Run) -> Brief:
     unavailable, notes = checks.gaps(run)
     notes += run.notes
     if settings.scope == "own" and not settings.live:
-        notes.append("Simple rules did this triage, not Claude. For Claude, set ANTHROPIC_API_KEY and add --live.")
+        notes.append(
+            "Simple rules did this triage, not Claude. For Claude, set ANTHROPIC_API_KEY and add --live."
+        )
     if settings.live and any(leg.cost_usd is None for leg in run.legs):
         notes.append("A model has no known price, so its cost is unknown and --budget may not have held.")
     return Brief(

@@ -64,11 +64,17 @@ def checked(run: Run, draft: Brief, headline: str, lines: dict[str, list[str]]) 
             invented += unknown
             if title == "Needs a reply" and not item.cites and not unknown:
                 item = replace(item, warning="cites no message")
-            if title != "Needs a reply" or not item.cites or not all(messages[id].answered for id in item.cites):
+            if (
+                title != "Needs a reply"
+                or not item.cites
+                or not all(messages[id].answered for id in item.cites)
+            ):
                 items.append(item)
         sections[title] = tuple(items)
     if invented := list(dict.fromkeys(invented)):
-        notes.append(f"The brief cites {count(len(invented), 'id')} that no source has. Do not trust those items.")
+        notes.append(
+            f"The brief cites {count(len(invented), 'id')} that no source has. Do not trust those items."
+        )
     return replace(draft, headline=headline, sections=sections, notes=tuple(notes), invented=tuple(invented))
 
 
@@ -87,7 +93,9 @@ def gaps(run: Run) -> tuple[tuple[str, ...], list[str]]:
 
     total, read = len(run.sources.messages), len(run.seen & run.sources.messages.keys())
     if read < total and "inbox" not in unavailable:
-        notes.append(f"The model read {read} of {total} messages. The rest may hold something that needs you.")
+        notes.append(
+            f"The model read {read} of {total} messages. The rest may hold something that needs you."
+        )
     today = run.settings.day.isoformat()
     days = {call.args.get("date") or today for call in run.calls if call.tool == "read_calendar"}
     if days and today not in days:

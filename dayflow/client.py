@@ -21,7 +21,9 @@ def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
     async def own_headers_only(request: httpx2.Request) -> None:
         # The client adds ANTHROPIC_CUSTOM_HEADERS from the environment, whatever else it is told.
         kept = {name: value for name, value in request.headers.items() if name in OFFLINE_HEADERS}
-        request.headers = httpx2.Headers(kept | {"host": request.url.netloc.decode(), "x-api-key": OFFLINE_KEY})
+        request.headers = httpx2.Headers(
+            kept | {"host": request.url.netloc.decode(), "x-api-key": OFFLINE_KEY}
+        )
 
     http = anthropic.DefaultAsyncHttpxClient(trust_env=False, event_hooks={"request": [own_headers_only]})
     return anthropic.AsyncAnthropic(

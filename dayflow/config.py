@@ -95,7 +95,9 @@ def local_zone() -> ZoneInfo:
     try:
         return ZoneInfo(tzlocal.get_localzone_name() or "UTC")
     except (LookupError, ValueError) as error:
-        raise UsageError("Cannot tell this machine's time zone. Name it, as in --tz Europe/Berlin.") from error
+        raise UsageError(
+            "Cannot tell this machine's time zone. Name it, as in --tz Europe/Berlin."
+        ) from error
 
 
 def _location(value: str) -> str:

@@ -37,7 +37,9 @@ def api_error(leg: Leg, status: int | None, detail: str) -> LegFailed:
             code, problem = "rate_limit", "The API's rate limit was reached (429). Try again in a minute."
         case None:
             code = "connection"
-            problem = f"The connection to the API failed ({detail}). Check the network and ANTHROPIC_BASE_URL."
+            problem = (
+                f"The connection to the API failed ({detail}). Check the network and ANTHROPIC_BASE_URL."
+            )
         case _ if status >= 500:
             code, problem = "api_error", f"The API is overloaded or down ({status}). Try again later."
         case _:

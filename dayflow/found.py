@@ -48,12 +48,16 @@ def add_task(run: Run, args: NewTask) -> dict[str, Any]:
     It is carried into later briefs until the user marks it done. Adding it again changes nothing."""
     message = run.sources.messages.get(args.message_id or "")
     if args.message_id and not message:
-        raise ToolError("unknown_message", f"No message has the id {args.message_id!r}. Use one from read_inbox.")
+        raise ToolError(
+            "unknown_message", f"No message has the id {args.message_id!r}. Use one from read_inbox."
+        )
     with transaction(run.store, SCHEMA) as db:
         return remember(db, args, run.settings.scope, run.id, message.fingerprint if message else None)
 
 
-def remember(db: sqlite3.Connection, task: NewTask, scope: str, run: str, fingerprint: str | None) -> dict[str, Any]:
+def remember(
+    db: sqlite3.Connection, task: NewTask, scope: str, run: str, fingerprint: str | None
+) -> dict[str, Any]:
     """Models repeat themselves, and runs get retried, so the same task twice must be one task."""
     row = task.model_dump(mode="json") | {"scope": scope, "run": run, "fingerprint": fingerprint}
     row |= {"title": one_line(task.title), "key": key_of(task)}
@@ -90,7 +94,7 @@ def mark_done(store: Path, id: str) -> Task:
         row = db.execute("SELECT * FROM tasks WHERE number = ?", (number and number[1],)).fetchone()
         if row is None:
             raise UsageError(
-                f"No task found in mail has the id {id!r}. Those ids look like df1, and the brief shows them. "
+                f"No task found in mail has the id {id!r}. The brief shows those ids, as in [df1]. "
                 "Tick off tasks from your own list in that list: Dayflow never writes to it."
             )
         db.execute("UPDATE tasks SET done = 1 WHERE number = ?", (row["number"],))

@@ -37,7 +37,7 @@ def options(
     *,
     system: str,
     max_turns: int,
-    kinds: Collection[Kind] = (),
+    kinds: tuple[Kind, ...] = (),
     names: Collection[str] | None = None,
     budget: float | None = None,
 ) -> ClaudeAgentOptions:
@@ -68,7 +68,7 @@ def options(
     )
 
 
-def build_server(kinds: Collection[Kind], names: Collection[str] | None = None) -> McpSdkServerConfig:
+def build_server(kinds: tuple[Kind, ...], names: Collection[str] | None = None) -> McpSdkServerConfig:
     """An MCP server inside this process, with just these tools."""
 
     def adapt(tool: Tool) -> SdkMcpTool[Any]:
@@ -86,7 +86,9 @@ def recorder(run: Run, leg: Leg) -> HookCallback:
 
     async def record(call: Any, call_id: str | None, context: object) -> HookJSONOutput:
         returned = result_text(call.get("tool_response", call.get("error")))
-        run.record_call(leg, call_id or "", call["tool_name"].removeprefix(PREFIX), call["tool_input"], returned)
+        run.record_call(
+            leg, call_id or "", call["tool_name"].removeprefix(PREFIX), call["tool_input"], returned
+        )
         return {}
 
     return record
@@ -152,7 +154,9 @@ def answer_from(tally: Tally) -> Answer:
             return Answer(tally.text)
         raise failures.out_of_budget(leg)
     if result.subtype != "success":
-        raise LegFailed(leg, "incomplete", f"It stopped early: {'; '.join(result.errors or [result.subtype])}")
+        raise LegFailed(
+            leg, "incomplete", f"It stopped early: {'; '.join(result.errors or [result.subtype])}"
+        )
     if result.is_error:  # an API failure still has the subtype "success"
         raise failures.api_error(leg, result.api_error_status, result.result or "no reason given")
     return Answer(result.result or "", result.structured_output)

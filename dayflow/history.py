@@ -49,7 +49,7 @@ class PastRun:
             "engine": self.label,
             "scope": self.scope,
             "date": self.day,
-            "live": self.live,
+            "live": bool(self.live),
             "cost_usd": total_cost(self.legs),
             "seconds": self.seconds,
             "error": self.error,
@@ -81,7 +81,7 @@ def recent(store: Path, limit: int, containing: str = "") -> list[PastRun]:
         rows = db.execute(
             "SELECT * FROM runs WHERE instr(id, ?) ORDER BY rowid DESC LIMIT ?", (containing, limit)
         ).fetchall()
-        return [PastRun(**dict(row, live=bool(row["live"]), legs=_legs(db, row["id"]))) for row in rows]
+        return [PastRun(**row, legs=_legs(db, row["id"])) for row in rows]
 
 
 def _legs(db: sqlite3.Connection, run_id: str) -> tuple[Leg, ...]:

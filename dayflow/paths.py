@@ -1,11 +1,18 @@
 """Where Dayflow keeps things. All of it is private to the user, since it holds their mail."""
 
 import os
+import shutil
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from dayflow import checkout
+from dayflow.errors import UsageError
+
+TRANSCRIPTS_KEPT = 20
+TRANSCRIPT_DAYS = 14
 
 
 def home() -> Path:
@@ -19,10 +26,32 @@ def config_file() -> Path:
 
 def private_folder(path: Path) -> Path:
     """Make the folder, and any missing parents, for the user's eyes only."""
-    if not path.parent.exists():
-        private_folder(path.parent)
-    path.mkdir(mode=0o700, exist_ok=True)
+    try:
+        if not path.parent.exists():
+            private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot make {path}: {error.strerror}. Set DAYFLOW_HOME to another folder."
+        ) from error
     return path
+
+
+def run_folder(base: Path, run_id: str) -> Path:
+    return base / "transcripts" / run_id
+
+
+def new_run_folder(base: Path, run_id: str) -> Path:
+    """Make a run's folder, and prune the old ones: transcripts hold mail."""
+    folder = private_folder(run_folder(base, run_id))
+    ages = {}
+    for other in folder.parent.iterdir():
+        with suppress(FileNotFoundError):  # another run pruned it first
+            ages[other] = time.time() - other.stat().st_mtime
+    for rank, other in enumerate(sorted(ages, key=ages.__getitem__)):
+        if rank >= TRANSCRIPTS_KEPT or ages[other] > TRANSCRIPT_DAYS * 86400:
+            shutil.rmtree(other, ignore_errors=True)
+    return folder
 
 
 def _for_this_checkout(default: Path) -> Path:

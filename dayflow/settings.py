@@ -8,6 +8,14 @@ from zoneinfo import ZoneInfo
 
 from dayflow import checkout, paths
 
+# An engine is a module with `async def write(run) -> str`, which returns the brief as Markdown.
+ENGINES = {
+    "loop": "dayflow.loop",
+    "sdk": "dayflow.agent",
+    "orch": "dayflow.orchestrate",
+    "shard": "dayflow.shard",
+    "auto": "dayflow.backlog.choose",  # not an engine itself: it names one
+}
 SAMPLE_INBOXES = ("small", "large", "hostile", "hard")
 SAMPLE_DAY = date(2026, 3, 10)
 SAMPLE_ZONE = ZoneInfo("Europe/London")

@@ -50,10 +50,14 @@ class Tally:
     def settle(self) -> None:
         """Take the harness's bill if it is whole. It is not after a crash or a broken stream."""
         # `model_usage`, because the result's `usage` misses the last request of a budget stop.
-        models: list[Any] = list((self.result and self.result.model_usage or {}).values())
+        models: list[Any] = list((self.result.model_usage or {}).values()) if self.result else []
         keys = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens", "outputTokens")
-        billed = {name: sum(model[key] for model in models) for name, key in zip(TOKEN_FIELDS, keys, strict=True)}
-        streamed = sum(usage.get(name) or 0 for usage in self.usage.values() for name in TOKEN_FIELDS.values())
+        billed = {
+            name: sum(model[key] for model in models) for name, key in zip(TOKEN_FIELDS, keys, strict=True)
+        }
+        streamed = sum(
+            usage.get(name) or 0 for usage in self.usage.values() for name in TOKEN_FIELDS.values()
+        )
         if streamed > sum(billed.values()):
             for usage in self.usage.values():
                 self.leg.bill(usage)

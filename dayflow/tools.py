@@ -65,13 +65,15 @@ def tool(kind: Kind, arguments: type[Arguments]) -> Callable[[Handler], Handler]
     """Register a function as a tool. Its docstring is what the model reads."""
 
     def register(handler: Handler) -> Handler:
-        REGISTRY[handler.__name__] = Tool(handler.__name__, kind, inspect.getdoc(handler) or "", arguments, handler)
+        REGISTRY[handler.__name__] = Tool(
+            handler.__name__, kind, inspect.getdoc(handler) or "", arguments, handler
+        )
         return handler
 
     return register
 
 
-def select(kinds: Collection[Kind] = ("read", "write"), names: Collection[str] | None = None) -> list[Tool]:
+def select(kinds: tuple[Kind, ...] = ("read", "write"), names: Collection[str] | None = None) -> list[Tool]:
     for module in ELSEWHERE:
         checkout.optional(module)
     # Sorted, because the prompt cache only matches tools in the same order.

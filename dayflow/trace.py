@@ -36,7 +36,9 @@ def find(settings: Settings, part_of_id: str = "") -> PastRun:
     if not runs and not part_of_id:
         raise DayflowError("There is no run to trace yet. Make one with `dayflow brief`.")
     if part_of_id and len(runs) != 1:
-        raise UsageError(f"{'Several runs match' if runs else 'No run matches'} {part_of_id!r}. See `dayflow runs`.")
+        raise UsageError(
+            f"{'Several runs match' if runs else 'No run matches'} {part_of_id!r}. See `dayflow runs`."
+        )
     return runs[0]
 
 

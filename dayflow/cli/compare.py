@@ -48,7 +48,9 @@ def compare(
     timed = settings.pace or settings.live
     choice, sentence = choose(briefs, timed)
     if format == "json":
-        render.print_json({"runs": [brief.as_json() for brief in briefs], "choice": choice, "reason": sentence})
+        render.print_json(
+            {"runs": [brief.as_json() for brief in briefs], "choice": choice, "reason": sentence}
+        )
     else:
         out = render.console()
         _side_by_side(out, briefs)
@@ -58,7 +60,10 @@ def compare(
             out.print("Time is not judged, since offline replies are instant. Add --pace.", style="dim")
         if not settings.live:
             out.print(render.ESTIMATES, style="dim")
-            out.print("The same rules read for every engine, so this says nothing of how well Claude reads.", style="dim")
+            out.print(
+                "The same rules read for every engine: this does not show how well Claude reads.",
+                style="dim",
+            )
     if all(brief.error for brief in briefs):
         raise DayflowError(briefs[0].error)
 

@@ -31,7 +31,9 @@ SOURCES = {
 MODELS = {
     "live": _option(bool, "Use the real API: this spends money and sends your mail.", "--live/--offline"),
     "model": _option(str, f"The large model. Default: {Settings.model}.", metavar="NAME"),
-    "specialist_model": _option(str, f"The small model. Default: {Settings.specialist_model}.", metavar="NAME"),
+    "specialist_model": _option(
+        str, f"The small model. Default: {Settings.specialist_model}.", metavar="NAME"
+    ),
     "budget": _option(float, f"For the whole run. Default: {Settings.budget:g}.", metavar="DOLLARS"),
     "timeout": _option(float, f"For one leg. Default: {Settings.timeout:g}.", metavar="SECONDS"),
     "pace": _option(bool, "Offline replies take model-like time.", "--pace"),

@@ -41,4 +41,6 @@ def destination(path: Path | None) -> Iterator[IO[str]]:
             draft.replace(target)
     except OSError as error:
         sys.stdout.write(text.getvalue())
-        raise DayflowError(f"Cannot write {path}: {error.strerror}. The result is printed instead.") from error
+        raise DayflowError(
+            f"Cannot write {path}: {error.strerror}. The result is printed instead."
+        ) from error

@@ -41,7 +41,9 @@ def trace(
     if found:
         out.print(listing)
     if cut := sum(d.differs and d.received is not None for d in found):
-        out.print(f"≠ The harness changed {count(cut, 'result')} on the way. See how with --full.", style="red")
+        out.print(
+            f"≠ The harness changed {count(cut, 'result')} on the way. See how with --full.", style="red"
+        )
     if unsent := sum(d.received is None for d in found):
         out.print(f"≠ {count(unsent, 'result')} never reached a model: the leg ended first.", style="red")
     if found and not cut and not unsent:

@@ -4,8 +4,10 @@ A reader is a function `read(location, settings) -> Loaded`. It raises BadFile f
 must mend, and SourceError for a server that failed.
 """
 
+import math
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import date, datetime
+from functools import cached_property
 from typing import Any, Generic
 
 from dayflow import checkout
@@ -34,22 +36,49 @@ class Source(Generic[T]):
         return self.items
 
 
-def load_inbox(settings: Settings) -> Source[Message]:
-    return _load("inbox", (settings.inbox,) if settings.inbox else (), settings)
+class Sources:
+    """Nothing is read until it is asked for, and nothing is read twice."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._days: dict[date, Source[Event]] = {}
+
+    @cached_property
+    def inbox(self) -> Source[Message]:
+        return _load("inbox", (self.settings.inbox,) if self.settings.inbox else (), self.settings)
+
+    @cached_property
+    def messages(self) -> dict[str, Message]:
+        return {message.id: message for message in self.inbox.items}
+
+    @property
+    def calendar(self) -> Source[Event]:
+        return self.calendar_on(self.settings.day)
+
+    def calendar_on(self, day: date) -> Source[Event]:
+        if day not in self._days:
+            source = _load("calendar", self.settings.calendars, replace(self.settings, day=day))
+            # A meeting that is on two of the user's calendars is one meeting, not a clash.
+            events = sorted(dict.fromkeys(source.items), key=_start)
+            self._days[day] = replace(source, items=tuple(events))
+        return self._days[day]
+
+    @cached_property
+    def tasks(self) -> Source[Task]:
+        return _load("tasks", self.settings.tasks, self.settings)
+
+    def by_name(self) -> dict[str, Source[Any]]:
+        return {"inbox": self.inbox, "calendar": self.calendar, "tasks": self.tasks}
+
+    def check(self) -> None:
+        """Read everything now, and raise for a file that the user must mend."""
+        for name in READERS:
+            if isinstance(error := getattr(self, name).error, BadFile):
+                raise error
 
 
-def load_calendar(settings: Settings) -> Source[Event]:
-    def start(event: Event) -> tuple[bool, float]:
-        moment = event.start if isinstance(event.start, datetime) else datetime.combine(event.start, time())
-        return not event.all_day, moment.timestamp()
-
-    source: Source[Event] = _load("calendar", settings.calendars, settings)
-    # A meeting that is on two of the user's calendars is one meeting, not a clash.
-    return replace(source, items=tuple(sorted(dict.fromkeys(source.items), key=start)))
-
-
-def load_tasks(settings: Settings) -> Source[Task]:
-    return _load("tasks", settings.tasks, settings)
+def _start(event: Event) -> float:
+    return event.start.timestamp() if isinstance(event.start, datetime) else -math.inf
 
 
 def read(kind: str, location: str, settings: Settings) -> Loaded[Any]:
