@@ -28,7 +28,7 @@ DATE = re.compile(
         | (?P<figures>\d\d?/\d\d?/(?:\d\d)?\d\d | \d\d?\.\d\d?\.\d{{4}} | (?<=[a-z,]\ )\d\d?/\d\d?(?!/))
         | (?P<named>\d\d?{NTH}?[ -](?:of\ )?{MONTH} | {MONTH}\.?\ (?:the\ )?\d\d?{NTH}?(?!:\d))
           (?:,?[ -](?P<year>(?:19|20)\d\d))?
-        | (?<=the\ |day\ )(?P<nth>\d\d?){NTH}(?!\ (?!at\b|or\b|so\b|and\b|if\b|to\b|please)[a-z]) )
+        | (?<=the\ |day\ )(?P<nth>\d\d?){NTH}(?!\ (?!(?:at|or|so|and|if|to|please|of\ the\ month)\b)[a-z]) )
     | (?P<which>(?:this|next|last)\ )? (?P<weekday>{WEEKDAY}) (?P<later>\ next\ week)?
     | (?P<tomorrow>(?:day\ after\ )?tomorrow)
     | (?P<today>today|tonight|this\ (?:morning|afternoon|evening)
@@ -128,6 +128,5 @@ def _end_of(words: str, sent: date) -> date:
 def _after(count: int, unit: str, day: date) -> date:
     if hours := {"hour": 1, "day": 24, "week": 168}.get(unit):
         return day + timedelta(hours=count * hours)
-    for _ in range(count):  # working days
-        day += timedelta(1 if day.weekday() < FRIDAY else 7 - day.weekday())
-    return day
+    weeks, weekday = divmod(min(day.weekday(), FRIDAY) + count, 5)  # working days
+    return day + timedelta(weeks=weeks, days=weekday - day.weekday())

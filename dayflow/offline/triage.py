@@ -1,7 +1,7 @@
 """How the offline model reads one message: a few general rules, in place of a model's judgement.
 
 1. Only the writer's own words count, not the thread quoted below them.
-2. Mail from a list or a machine never needs a reply, whatever it asks.
+2. Mail from a seller, a list or a machine needs no reply, whatever it asks, unless it is a form to return.
 3. Other mail does if a sentence asks for something, and is not just manners, and no reply is waived.
 4. A date is a deadline when words like "by" or "due" lead up to it and the duty is the reader's.
 """
@@ -10,6 +10,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 from typing import Any
 
 from dayflow.offline import cues
@@ -17,20 +18,22 @@ from dayflow.offline.cues import plain
 from dayflow.offline.dates import find_dates
 
 LINE = 120  # characters in a gist
-LEAD_UP = 60  # characters before a date in which to look for "by"
+NEARBY = 60  # characters beside a date in which to look for words like "by"
 
 THREAD = re.compile(
-    r"\n(?:On [^\n]{0,200}\n?[^\n]{0,100}wrote:|-{2,12} ?(?:Original|Forwarded) [Mm]essage|Begin forwarded"
-    r"|From: [^\n]{0,200}\n(?:Sent|Date): |-- \n)"
+    r"\n(?:On [^\n]{0,200}(?:\n[^\n]{0,100})?wrote:|-{2,12} ?(?:Original|Forwarded) [Mm]essage"
+    r"|Begin forwarded|From: [^\n]{0,200}\n(?:Sent|Date): |-- \n)"
 )
-QUOTED = re.compile(r"^>.*", re.MULTILINE)
-# A full stop that ends no abbreviation, a blank line, a list item, or a line that starts afresh.
+QUOTED = re.compile(r"\n>.*")
+# A line too short to have been wrapped ends a sentence, with or without a full stop.
+SHORT_LINE = re.compile(r"(\n.{0,50}[^:\n])(?<! by| on| to| of)(?=\n[A-Z])")
 BREAK = re.compile(
     r"(?<=[.?!])(?<!\b[MD]r\.|\bMs\.|\.[mg]\.)(?<!\b(?:Mrs|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec)\.)\s"
     r"|\n\s?\n|\n(?=[-*•] )"
 )
-GREETING = re.compile(r"(?:hi|hello|hey|dear|(?:good )?(?:morning|afternoon))\b[^,.!?]{0,30}[,.!] ?", re.I)
-ASKING = re.compile(r"\?[!)]?$")
+GREETING = re.compile(r"(?i:hi|hello|hey|dear|(?:good )?morning)(?: [\w./'-]+){0,3}?(?:[,.!] |[,.!]?$)|\w+,$")
+CLAUSE = re.compile(r"[,;:] | [-–—] ")
+QUESTION_MARK = re.compile(r"\?[!)]?$")
 
 
 @dataclass(frozen=True)
@@ -50,73 +53,99 @@ def triage(message: Mapping[str, Any], today: date) -> Reading:
     """Read a message. Any field may be missing; `today` stands in for a missing date."""
     sender, subject, body = (str(message.get(key) or "") for key in ("from", "subject", "body"))
     subject = " ".join(subject.split())
-    own = QUOTED.sub("", THREAD.split("\n" + body.replace("\r\n", "\n"), maxsplit=1)[0])
-    kind = _bulk_kind(sender, subject, own) or "personal"
-    sentences = _sentences(own)
+    body = QUOTED.sub("", THREAD.split("\n" + body.replace("\r\n", "\n"), maxsplit=1)[0])
+    text = plain(f"{subject} {body}")
+    kind = _kind(sender, text)
+    sentences = _sentences(body)
     opening = _line(sentences[0] if sentences else subject)
     if kind in ("newsletter", "promotion"):
         return Reading(kind, opening, "", None, "")
 
-    # A reply's subject is somebody else's words.
-    if not plain(subject).startswith((" re ", " fw ", " fwd ")):
+    if not text.startswith((" re ", " fw ", " fwd ")):  # else the subject is somebody else's words
         sentences.append(subject)
-    ask = _ask(sentences) if kind == "personal" else ""
-    due, what = _deadline(sentences, ask, _sent(message, today))
-    if ask and message.get("answered") is not True:
-        return Reading("request", _line(ask), _reply(ask), due, _line(what))
+    asks = _asks(sentences, to_crowd=bool(cues.CROWD.search(text))) if kind == "personal" else []
+    due, what = _deadline(sentences, asks, _sent(message, today))
+    if asks and message.get("answered") is not True:
+        return Reading("request", _line(asks[0]), _reply(asks[0], due), due, _line(what))
     return Reading(kind, opening, "", due, _line(what))
 
 
-def _bulk_kind(sender: str, subject: str, body: str) -> str | None:
-    """The kind of a message that no person wrote to this reader."""
+def _kind(sender: str, text: str) -> str:
+    """Who is speaking: a seller, a list, a machine or, failing those, a person."""
     address = plain(sender.rpartition("<")[2].partition("@")[0])
-    text = plain(f"{subject} {body}")
     listed = cues.LIST_ADDRESS.search(address) or cues.MAILING_LIST.search(text)
     robot = cues.ROBOT_ADDRESS.search(address)
-    # A colleague may mention a discount. It takes a second sign to make an advertisement.
-    if len(set(cues.SELLING.findall(text))) >= (1 if listed or robot else 2):
+    desk = cues.DESK_ADDRESS.search(address) and not text.startswith(" re ")
+    if cues.FORM.search(text):
+        return "personal"
+    if (listed or robot or desk) and cues.BILL.search(text) and not cues.ASKS.search(text):
+        return "automated"
+    if len(set(cues.PITCH.findall(text))) + bool(listed or desk) >= 2:
         return "promotion"
     if listed and not robot:
         return "newsletter"
-    if robot or cues.MACHINE.search(text) or cues.AUTO_REPLY.match(text):
+    if robot or cues.MACHINE.search(text) or cues.MACHINE_SUBJECT.match(text):
         return "automated"
-    return None
+    return "personal"
 
 
-def _sentences(text: str) -> list[str]:
-    sentences = [" ".join(part.split()) for part in BREAK.split(text)]
-    sentences = [sentence for sentence in sentences if sentence]
+def _sentences(body: str) -> list[str]:
+    parts = BREAK.split(SHORT_LINE.sub("\\1\n", body))
+    sentences = [sentence for part in parts if (sentence := " ".join(part.split()))]
     if sentences and (greeting := GREETING.match(sentences[0])):
         sentences[0] = sentences[0][greeting.end() :]
-    return [sentence for sentence in sentences if sentence and not sentence.endswith(",")]
+    return list(filter(None, sentences))
 
 
-def _ask(sentences: list[str]) -> str:
-    """The first sentence that wants an answer, if any does."""
-    if cues.NO_REPLY.search(plain(" ".join(sentences))):
-        return ""
+def _asks(sentences: list[str], to_crowd: bool) -> list[str]:
+    """The sentences that want an answer. "No need to reply" takes back all but a later question."""
+    asks: list[str] = []
+    waived = False
     for sentence in sentences:
         words = plain(sentence)
-        asks = ASKING.search(sentence) or cues.ASKS.search(words) or cues.QUESTION.match(words)
-        if asks and not cues.MANNERS.search(words):
-            return sentence
-    return ""
+        question = not to_crowd and (QUESTION_MARK.search(sentence) or cues.INVERTED.search(words))
+        if cues.NO_REPLY.search(words):
+            asks, waived = [], True
+        elif cues.SIGNPOST.match(words):
+            if asks and not cues.ASKS.search(plain(asks[-1])):
+                asks.pop()
+        elif manners := cues.MANNERS.search(words):
+            # These still ask: "Please sign, and call if you have any questions", "How are you, can you…"
+            earlier = words[: manners.start() + 1].rpartition(" and ")[0] + " "
+            if cues.ASKS.search(earlier) or cues.CAN_YOU.search(words, manners.end()):
+                asks.append(sentence)
+        elif question or (not waived and _requests(sentence, words)):
+            asks.append(sentence)
+    return asks
 
 
-def _deadline(sentences: list[str], ask: str, sent: date) -> tuple[date | None, str]:
-    """The reader's deadline and the sentence that sets it."""
-    for sentence in sentences:
+def _requests(sentence: str, words: str) -> bool:
+    clauses = map(plain, CLAUSE.split(sentence))
+    return bool(cues.ASKS.search(words)) or any(map(cues.OPENS_ASKING.match, clauses))
+
+
+def _deadline(sentences: list[str], asks: list[str], sent: date) -> tuple[date | None, str]:
+    """The reader's deadline and the sentence that sets it. One that comes with the request wins."""
+    for sentence in chain(asks, filter(_sets_a_duty, sentences)):
         words = plain(sentence)
-        if sentence != ask and not cues.PRESSING.search(words):
-            continue
-        asks = sentence == ask or cues.ASKS.search(words)
-        if not asks and (not cues.DUTY.search(words) or cues.NOT_YOURS.search(words)):
-            continue
+        # "Send it tomorrow" needs no "by", but "meet tomorrow" is an event.
+        hand_over = cues.HAND_OVER.search(words) and not cues.MEETING.search(words)
         for found in find_dates(sentence, sent):
-            lead_up = plain(sentence[max(0, found.start - LEAD_UP) : found.start])
-            if cues.BEFORE_DEADLINE.search(lead_up) or sentence[found.start :].lower().startswith("within"):
+            before = plain(sentence[max(0, found.start - NEARBY) : found.start])
+            when = plain(sentence[found.start : found.end])
+            if (
+                (cues.BEFORE_DEADLINE.search(before) and not cues.DROPPING_IN.search(before))
+                or cues.AFTER_DEADLINE.match(plain(sentence[found.end : found.end + NEARBY]))
+                or (hand_over and cues.SPAN.match(when))
+                or when.startswith(" within ")
+            ):
                 return found.day, sentence
     return None, ""
+
+
+def _sets_a_duty(sentence: str) -> bool:
+    words = plain(sentence)
+    return bool(cues.PRESSING.search(words) and cues.DUTY.search(words) and not cues.NOT_YOURS.search(words))
 
 
 def _sent(message: Mapping[str, Any], today: date) -> date:
@@ -126,8 +155,12 @@ def _sent(message: Mapping[str, Any], today: date) -> date:
         return today
 
 
-def _reply(ask: str) -> str:
-    return "Thanks for your message. I'll look into it and come back to you."
+def _reply(ask: str, due: date | None) -> str:
+    if due:
+        return f"Thanks, I've noted the date, {due.day} {due:%B}. I'll take a look and come back to you."
+    if cues.MEETING.search(plain(ask)):
+        return "Thanks for asking. Let me check my calendar and come back to you."
+    return "Thanks for your message. Let me look into it and come back to you."
 
 
 def _line(text: str) -> str:
