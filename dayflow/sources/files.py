@@ -10,7 +10,10 @@ MEGABYTE = 1_000_000
 
 
 def read_text(path: Path, limit: int) -> str:
-    """The text of a file of at most `limit` bytes."""
+    return decode(read_bytes(path, limit), str(path))
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -18,12 +21,13 @@ def read_text(path: Path, limit: int) -> str:
         raise unreadable(path, error) from error
     if len(data) > limit:
         raise BadFile("too_large", f"{path} is over the limit of {limit // MEGABYTE} MB. Export less of it.")
-    return decode(data, str(path))
+    return data
 
 
 def decode(data: bytes, name: str) -> str:
+    found = chardet.detect(data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)
     try:
-        return data.decode(chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8")
+        return data.decode(found["encoding"] or "utf-8")
     except UnicodeError as error:
         raise BadFile("malformed", f"{name} is not text in a known encoding. Save it as UTF-8.") from error
 
