@@ -1,0 +1,45 @@
+"""What people call columns, months and states. The words themselves are in words.toml."""
+
+import tomllib
+import unicodedata
+from functools import lru_cache
+from importlib.resources import files
+
+_WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+
+
+@lru_cache(maxsize=4096)
+def fold(text: str) -> str:
+    """Without case, accents or stray punctuation: "Fällig_am:" becomes "fallig am"."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i").replace("’", "'"))
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(unicodedata.normalize("NFC", bare).replace("_", " ").split()).strip(":?!.* ")
+
+
+def _list(words: str) -> list[str]:
+    return [fold(word) for word in words.split(",")]
+
+
+# A heading's role, and its rank: "Due" is a better guess than "Date" where a table has both.
+HEADINGS = {
+    word: (role, rank)
+    for role, ranks in _WORDS["headings"].items()
+    for rank, words in enumerate(ranks)
+    for word in _list(words)
+}
+FINISHED = frozenset(_list(_WORDS["states"]["finished"]))
+OPEN = frozenset(_list(_WORDS["states"]["open"]))
+REPEATS = frozenset(_list(_WORDS["dates"]["repeats"]))
+_PRIORITIES = {word: level for level, words in _WORDS["priorities"].items() for word in _list(words)}
+_MONTHS = [(name, n) for year in _WORDS["dates"]["months"] for n, name in enumerate(fold(year).split(), 1)]
+
+
+def priority(text: str) -> str | None:
+    first = fold(text).strip("()").partition(" ")[0]  # as in "1 - High"
+    return _PRIORITIES.get(fold(text)) or _PRIORITIES.get(first.rstrip(")"))
+
+
+@lru_cache(maxsize=1024)
+def month(word: str) -> int | None:
+    """The month that a folded word names or begins. "mar" begins Finnish November, so the first wins."""
+    return next((number for name, number in _MONTHS if len(word) >= 3 and name.startswith(word)), None)

@@ -1,0 +1,238 @@
+"""The neighbours of each case in tests/cases/tasks. The day is 10 March 2026."""
+
+import csv
+import io
+import random
+from datetime import date, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from dayflow.errors import BadFile
+from dayflow.settings import Settings
+from dayflow.sources import tasklists
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, text, encoding="utf-8", **settings):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tasklists.read(str(tmp_path / name), Settings(**settings))
+
+    return read
+
+
+def shown(loaded):
+    return [" | ".join(str(part) for part in (t.title, t.due, t.priority) if part) for t in loaded.items]
+
+
+def column(*dates):
+    return "Task;Due\n" + "".join(f"Job;{text}\n" for text in dates)
+
+
+def dues(loaded):
+    return [task.due and f"{task.due:%d %b}" for task in loaded.items]
+
+
+LINES = {
+    "(B) 2026-03-01 Call 11:45 +job @bus due:2026-03-12": "Call 11:45 +job @bus | 2026-03-12 | medium",
+    "due:2026-3-9 Read http://a/?due:x t:2026-03-01 rec:+1w": "Read http://a/?due:x | 2026-03-09",
+    "(a) Really (A) overdue:yes": "(a) Really (A) overdue:yes",
+    "  (Z) Sweep DUE:2026-03-12T09:00": "Sweep | 2026-03-12 | low",
+    "x\tSweep": None,
+    "x-ray": "x-ray",
+}
+NOTES = {
+    "- [ ] Pay ⏫ 🔁 every week ⏳ 2026-03-09 📅 2026-03-12 #home ^a1": "Pay #home | 2026-03-12 | high",
+    "- [ ] Pay 🗓️2026-03-12 🆔 ab1 ⛔ cd2,ef3 🔽": "Pay | 2026-03-12 | low",
+    "- [ ] Pay [due:: 2026-03-12] [priority:: medium] (created:: 2026-03-01)": "Pay | 2026-03-12 | medium",
+    "- [ ] Pay (due:: [[2026-03-12]])": "Pay | 2026-03-12",
+    "- [ ] Pay due:: 2026-03-12": "Pay | 2026-03-12",
+    "- [ ] Pay due:2026-03-12": "Pay | 2026-03-12",
+    "- [ ] Pay @{2026-03-12}": "Pay | 2026-03-12",
+    "- [ ] Ask what is due: rent or gas 📅": "Ask what is due: rent or gas 📅",
+    "- [ ] **Ask** [[People/Jo|Jo]] about [it](https://a.example) <!-- no -->": "Ask Jo about it",
+    "- [ ] Fix `a_b` in List<int> &amp; 2*3": "Fix a_b in List<int> & 2*3",
+    "> [!todo]\n> 1) [/] Half\n>    done": "Half done",
+    "- [x] Done\n\t- [-] Dropped\n\t\t- [ ] Child\n\n\t\t  A remark": "Child",
+    "".join(f"{'  ' * depth}- level\n" for depth in range(15)) + "  " * 15 + "- [ ] Deep": "Deep",
+    "```mermaid\n%% one\n```\n1.\xa0[\xa0] Yes\n\n%% two %%": "Yes",
+    "---\nsteps:\n- [ ] no\n---\n- [ ] Yes": "Yes",
+    "---\n- [ ] After a rule\n\n---\n": "After a rule",
+    "%%\n- [ ] no\n%%\n~~~\n- [ ] no\n~~~\n\n    - [ ] no\n\n- [ ] Yes %% why %%": "Yes",
+    "- [ ]\n- [1] no\n- [x](y)\n- [ ] Yes ➕ 2026-03-01": "Yes",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [("todo.txt", *pair) for pair in LINES.items()]
+    + [("notes.md", *pair) for pair in NOTES.items()]
+    + [("notes.txt", "# Home\n- [ ] Sweep\n- [x] Dust", "Sweep")],
+)
+def test_one_task(read, name, text, expected):
+    loaded = read(name, text)
+    assert (shown(loaded), loaded.notes) == ([expected] if expected else [], ())
+
+
+TABLES = [
+    "Task,Due Date,Done\nPay,2026-03-12,FALSE\nOld,2026-03-01,TRUE",
+    "Aufgabe;Fällig am;Erledigt\rPay;12.03.2026;FALSCH\rOld;01.03.2026;WAHR",
+    "sep=|\nÉchéance|Tâche|Statut\n12 mars 2026|Pay|En cours\n|Old|Terminée",
+    "Tasks\nPrinted on 9 March, by Sam\n\n,Task,Due (dd/mm),Status\n,,,\n"
+    ",Pay,12 Mar\n,Old,,✅ Done\n,Task,Due (dd/mm),Status",
+    "Tasks;;\n;;\nTarea;Fecha límite;Hecho\nPay;12-mar-26;\nOld;;Sí",
+    "Задача;Срок;Статус\nPay;12 марта 2026 г.;в работе\nOld;;Готово",
+    "タスク,期限,状態\nPay,2026年3月12日,未着手\nOld,,完了",
+    "Subject,Start Date,Due Date,% Complete\nPay,3/1/2026,3/12/2026,0.500\nOld,,2/27/2026,1.000",
+    'Name, Date, Title, due_date, Completed At\nSam, 2026-01-01, "Pay", 46093,\nSam,,Old,,2026-03-01 10:00',
+    "TYPE,CONTENT,PRIORITY,INDENT,DATE,DEADLINE\nmeta,view_style=list\ntask,Pay,4,1,every day,2026-03-12",
+]
+
+
+@pytest.mark.parametrize("text", TABLES)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_one_table(read, text, encoding):
+    loaded = read("tasks.csv", text, encoding)
+    assert (shown(loaded), loaded.notes) == (["Pay | 2026-03-12"], ())
+
+
+def test_excels_unicode_text_and_its_short_windows_file(read):
+    assert shown(read("a.txt", "Task\tPriority\r\nZoë, too\t1 - High\r\n", "utf-16")) == ["Zoë, too | high"]
+    assert shown(read("a.csv", "Tâche;Échéance\r\nAppeler Zoë;\r\n", "cp1252")) == ["Appeler Zoë"]
+    assert shown(read("a.csv", "Aufgabe\r\nMilch, Brot\r\nEier, Mehl\r\n")) == ["Milch, Brot", "Eier, Mehl"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *[
+            "2026/3/12",
+            "20260312",
+            "2026. 03. 12.",
+            "2026년 3월 12일",
+            "3月12日",
+            "46093,5",
+            "12.3.26",
+            "12. 3. 2026",
+        ],
+        *[
+            "Thursday, March 12, 2026",
+            "Mar 12th",
+            "12-Mar",
+            "12 Mar at 5pm",
+            "Mar 12 2026 9:30 AM",
+            "12. Mrz 26",
+        ],
+        *[
+            "Do., 12. März 2026 14:00",
+            "quinta-feira, 12 de março de 2026",
+            "jeu. 12 mars",
+            "2026. március 12.",
+        ],
+        *["12 maaliskuuta 2026", "12.03.2026 00:00:00", "2026-03-12 23:30", "2026-03-13T01:00:00+09:00"],
+    ],
+)
+def test_ways_to_write_a_day(read, text):
+    assert read("a.csv", column(text)).items[0].due == date(2026, 3, 12)
+
+
+def test_a_day_with_no_year_is_the_nearest(read):
+    [task] = read("a.csv", column("28 Dec"), day=date(2026, 1, 3)).items
+    assert task.due == date(2025, 12, 28)
+
+
+def test_what_names_no_day_is_counted(read):
+    loaded = read("a.csv", column("thursday", "31/02/2026", "March 2026", "7", "every 12 Mar", "n/a"))
+    assert dues(loaded) == [None] * 6
+    assert loaded.notes[0].startswith("Left out 4 due dates in a.csv that could not be read: “thursday”")
+
+
+def test_order_is_decided_once_for_the_column(read):
+    assert dues(read("a.csv", column("03/04/2026", "25/03/2026"))) == ["03 Apr", "25 Mar"]
+    assert dues(read("a.csv", column("03/04/2026", "03/25/2026"), date_order="dmy")) == ["04 Mar", "25 Mar"]
+    assert dues(read("a.csv", "Task,Due,Done\nA,03/04/26,\nB,03/25/26,x")) == ["04 Mar"]
+
+
+def test_an_ambiguous_order_names_the_setting(read):
+    text = column("03/04/2026", "05/05/2026", "2026-03-25")
+    loaded = read("a.csv", text)
+    assert dues(loaded) == [None, "05 May", "25 Mar"]
+    assert "“03/04/2026”. Pass --date-order dmy or mdy, or set date_order" in loaded.notes[0]
+    settled = read("a.csv", text, date_order="mdy")
+    assert (dues(settled)[0], settled.notes) == ("04 Mar", ())
+
+
+def test_a_column_that_mixes_both_orders_is_said_aloud(read):
+    loaded = read("a.csv", column("25/03/2026", "03/26/2026", "03/04/2026"))
+    assert dues(loaded) == ["25 Mar", "26 Mar", None]
+    assert "month first in others" in loaded.notes[0]
+
+
+def test_ticktick_days_keep_their_own_zone_and_times_take_the_users(read):
+    text = """List Name,Title,Kind,Is Check list,Due Date,Priority,Status,Timezone,Is All Day
+        Home,Day,TEXT,N,2026-03-11T15:00:00+0000,5.0,0.0,Asia/Tokyo,true
+        Home,Time,TEXT,N,2026-03-12T01:00:00+0000,1,0,Asia/Tokyo,false
+        Home,Note,NOTE,N,,0,0,,
+        Home,Abandoned,TEXT,N,,0,-1,,"""
+    loaded = read("a.csv", text, zone=ZoneInfo("America/New_York"))
+    assert shown(loaded) == ["Day | 2026-03-12 | high", "Time | 2026-03-11 | low"]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Nr;Verkefni;Skiladagur\n1;Pay;2026-03-12", "Took column “Verkefni” of a.csv for the titles"),
+        ("Task,Due\nPay,2026-03-12\n,2026-03-13", "1 task in a.csv with a due date but no title"),
+        ("Pay,2026-03-12", "Took column 1 of a.csv for the titles"),
+        ("Task,Due,Status\nPay,2026-03-12,Parked", "tasks marked “Parked” were taken as open"),
+        ("Task,Due\nPay,2026-03-12,by cheque", "1 row with more cells than headings"),
+    ],
+)
+def test_a_guess_is_said_aloud(read, text, note):
+    loaded = read("a.csv", text)
+    assert shown(loaded) == ["Pay | 2026-03-12"]
+    assert note in loaded.notes[0]
+
+
+def test_random_tables_come_back_as_written(read):
+    pick = random.Random(87)
+    pieces = ["pay", "Zoë", "a,b", "c;d", '"e"', "f|g", "11:45", "done", "two\nlines"]
+    for _ in range(100):
+        shape = pick.choice(["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y"])
+        days = [date(2026, 3, 25)] + [date(2026, 1, 1) + timedelta(pick.randrange(365)) for _ in range(4)]
+        tasks = [(" ".join(pick.sample(pieces, 3)), day) for day in days]
+        rows = [["Task", "Due"]] + [[title, f"{day:{shape}}"] for title, day in tasks]
+        order, out = pick.choice([1, -1]), io.StringIO()
+        writer = csv.writer(out, delimiter=pick.choice(",;\t"), quoting=pick.choice([0, csv.QUOTE_ALL]))
+        writer.writerows([["My list"], []] * pick.randrange(2) + [row[::order] for row in rows])
+        expected = [(title.replace("\n", " "), day) for title, day in tasks]
+        assert [(task.title, task.due) for task in read("a.csv", out.getvalue()).items] == expected
+
+
+def test_ids_are_short_stable_and_distinct(read):
+    before = [task.id for task in read("a.txt", "Pay\nPay\nSweep").items]
+    after = [task.id for task in read("a.txt", "Sweep due:2026-03-12\nx Pay\nPay").items]
+    assert after == [before[2], before[1]]
+    assert len({*before, read("b.txt", "Pay").items[0].id}) == 4
+    assert {len(name) for name in before} == {9}
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.csv"])
+def test_an_empty_list_is_not_a_fault(read, name):
+    assert read(name, "").items == read(name, "\n\n").items == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.xlsx", "PK", "Save it as CSV"),
+        ("a.csv", "PK\3\4\0\0\0", "Save it as CSV"),
+        ("a.csv", 'Task,Due\n"Pay,\nSweep,', "never closed"),
+        ("a.csv", "a,b\n1,2", "no column of tasks"),
+        pytest.param("a.txt", "a" * (tasklists.TEXT_LIMIT + 1), "limit of 2 MB", id="too large"),
+    ],
+)
+def test_a_file_to_mend_is_refused_with_the_reason(read, name, text, message):
+    with pytest.raises(BadFile, match=message):
+        read(name, text)
