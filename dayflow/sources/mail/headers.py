@@ -1,0 +1,118 @@
+"""Header values, found on demand.
+
+Most messages in an archive are asked only for their date, so nothing is parsed in advance. Values are
+read as plain text because `email.policy.default` raises on headers that real mailers send.
+"""
+
+import re
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import cache
+
+from dayflow.sources.mail.encodings import decode_words, to_text
+
+HEAD_LIMIT = 256_000
+VALUE_LIMIT = 20_000
+
+BLANK_LINE = re.compile(rb"\n\r?\n")
+MAIL_HEADER = re.compile(
+    rb"\n(?:from|to|date|subject|received|message-id|return-path|delivered-to|x-mozilla-status)[ \t]*:", re.I
+)
+# Everything up to a comma that is not inside quotes, brackets or an encoded word.
+ADDRESS_ITEM = re.compile(r'(?:"(?:\\.|[^"\\])*+"|\([^()]*+\)|<[^<>]*+>|=\?[^?\s]++\?.\?[^?]*+\?=|[^,;])++')
+NAME_AND_ADDRESS = re.compile(r"(.*)<([^<>]*)>(?:\s*\([^()]*\))?")
+BARE_ADDRESS = re.compile(r"(?:[^:@]*+:)?\s*([^\s()@]++@[^\s()]++)\s*(?:\((.*)\))?")
+# Not in RFC 5322, but common, and with one meaning each.
+ZONES = {"CET": "+0100", "CEST": "+0200", "BST": "+0100", "EET": "+0200", "EEST": "+0300", "JST": "+0900"}
+
+
+class Headers:
+    __slots__ = ("block",)
+
+    def __init__(self, block: bytes) -> None:
+        self.block = b"\n" + block
+
+    def __bool__(self) -> bool:
+        """Whether these look like the headers of a message."""
+        return MAIL_HEADER.search(self.block) is not None
+
+    def raw(self, name: str) -> str:
+        """The first header of this name on one line, with its encoded words as they are."""
+        found = _pattern(name).search(self.block)
+        if not found:
+            return ""
+        value = b" ".join(found[1][:VALUE_LIMIT].split())
+        if value.isascii() and b"\x1b" not in value:
+            return value.decode()
+        # Raw 8-bit text carries no label. The body's is the best evidence there is.
+        label = re.search(rb"""charset=["']?([\w-]+)""", self.block, re.I)
+        return to_text(value, label[1].decode() if label else "")
+
+    def text(self, name: str) -> str:
+        return " ".join(decode_words(self.raw(name)).split())
+
+    def ids(self, name: str) -> list[str]:
+        """Message ids, in angle brackets. They are opaque: many break the RFC's grammar."""
+        value = self.text(name)
+        bare = [word for word in value.split() if "@" in word or word == value]
+        return [f"<{found.replace(' ', '')}>" for found in re.findall(r"<([^<>]+)>", value) or bare]
+
+    def addresses(self, name: str) -> list[tuple[str, str]]:
+        """(name, address) pairs. Names are decoded last, so that one cannot pose as an address."""
+        pairs, surname = [], ""
+        for item in map(str.strip, ADDRESS_ITEM.findall(self.raw(name))):
+            if found := NAME_AND_ADDRESS.fullmatch(item):
+                pairs.append((_name(surname + found[1]), found[2].strip()))
+            elif found := BARE_ADDRESS.fullmatch(item):
+                pairs.append((_name(found[2] or ""), found[1]))
+            surname = "" if found else f"{item}, "  # Faro, Ines <ines@example.org>
+        return pairs
+
+    def people(self, name: str) -> str:
+        """An address header as a person reads it, quoted so that a program can still parse it."""
+        return ", ".join(_person(*pair) for pair in self.addresses(name)) or self.text(name)
+
+    def date(self) -> datetime | None:
+        return parse_date(self.raw("date")) or parse_date(self.raw("received").rpartition(";")[2])
+
+
+def split(data: bytes | memoryview) -> tuple[Headers, memoryview]:
+    """The headers and the body of a message or of one of its parts."""
+    view = memoryview(data)
+    if blank := re.match(rb"\r?\n", view):
+        return Headers(b""), view[blank.end() :]
+    # Where the blank line is missing, the body starts at the first line that is no header.
+    end = BLANK_LINE.search(view, 0, HEAD_LIMIT) or re.search(rb"\n(?![ \t]|[!-9;-~]+:)", view[:HEAD_LIMIT])
+    if not end:
+        return Headers(bytes(view[:HEAD_LIMIT])), view[HEAD_LIMIT:]
+    return Headers(bytes(view[: end.start()])), view[end.end() :]
+
+
+def parse_date(text: str) -> datetime | None:
+    """A date that names no zone is in UTC. One from a clock that was never set is no date."""
+    start, _, zone = text.rpartition(" ")
+    if zone in ZONES and not re.search(r" [+-]\d{4}", start):
+        text = f"{start} {ZONES[zone]}"
+    for parse in (parsedate_to_datetime, datetime.fromisoformat):
+        try:
+            moment = parse(text.strip())
+        except (ValueError, OverflowError, IndexError):
+            continue
+        if 1980 < moment.year < 3000:
+            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[bytes]:
+    return re.compile(rb"\n%s[ \t]*:(.*(?:\n[ \t].*)*)" % name.encode(), re.I)
+
+
+def _name(text: str) -> str:
+    return " ".join(decode_words(re.sub(r'\\(.)|"', r"\1", text)).split())
+
+
+def _person(name: str, address: str) -> str:
+    if re.search(r'[][()<>@,;:"\\]', name):
+        name = '"' + re.sub(r'["\\]', r"\\\g<0>", name) + '"'
+    return f"{name} <{address}>" if name else address

@@ -1,0 +1,158 @@
+"""The text that a person sees in an HTML message. Quoted mail comes out with "> " before it."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from dayflow.sources.mail.quotes import is_attribution
+from dayflow.sources.mail.stored import CUT
+
+TAG_LIMIT = 20_000  # parsing takes the square of the nesting depth
+RULE_LIMIT = 200
+
+UNSEEN = {"head", "title", "style", "script", "template", "xml", "svg", "iframe", "object"}
+PARAGRAPHS = {"p", "blockquote", "pre", "table", "ul", "ol", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
+LINES = {"div", "tr", "li", "dt", "dd", "section", "article", "header", "footer", "center", "address"}
+
+HIDING = re.compile(r"display|visibility|opacity|(?:max-)?(?:height|width)|font-size|overflow")
+ZERO = re.compile(r"(0++\.?0*|\.0+)([a-z]+|%)?")
+SPECK = re.compile(rf"{ZERO.pattern}|[01](\.\d+)?(px|pt)")
+PADDING = re.compile(r"(?<!\S)[\u034f\u200b-\u200d]+|[\u00ad\u034f\u200b\ufeff]")  # fills out a preview line
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an element hands down to its children."""
+
+    quotes: int = 0
+    preformatted: bool = False
+    tiny: bool = False
+    clear: bool = False
+    invisible: bool = False
+
+
+class Page:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.words: list[str] = []
+        self.quotes = 0
+
+    def write(self, text: str, context: Context) -> None:
+        self.quotes = context.quotes
+        first, *others = text.split("\n") if context.preformatted else [text]
+        self.words.append(first)
+        for line in others:
+            self.end_line(even_if_empty=True)
+            self.words.append(line)
+
+    def end_line(self, even_if_empty: bool = False) -> None:
+        line = " ".join(PADDING.sub("", "".join(self.words)).split())
+        self.words = []
+        if line or even_if_empty:
+            self.lines.append(line and "> " * min(self.quotes, 10) + line)
+
+    def end_block(self, tag: str) -> None:
+        self.end_line()
+        if tag in PARAGRAPHS:
+            self.lines.append("")
+
+    def last_line(self) -> str:
+        return next((line for line in reversed(self.lines[-5:]) if line), "")
+
+
+def visible_text(html: str) -> str:
+    pieces = html.split("<", TAG_LIMIT)
+    cut = len(pieces) > TAG_LIMIT
+    tree = LexborHTMLParser("<".join(pieces[:TAG_LIMIT]))
+    sheet = _style_sheet(tree)
+    page = Page()
+    captions: list[str] = []  # all that there is to read in a message made of pictures
+    # A stack, because mail nests deeper than Python recurses. A string stands for the end of that tag.
+    stack: list[tuple[LexborNode | str, Context]] = [(tree.body, Context())] if tree.body else []
+    while stack:
+        node, context = stack.pop()
+        if isinstance(node, str):
+            page.end_block(node)
+        elif node.is_text_node:
+            if not (context.tiny or context.clear or context.invisible):
+                page.write(node.text_content or "", context)
+        elif node.is_element_node and (tag := node.tag or "") not in UNSEEN:
+            attributes = node.attributes
+            style = sheet.get(node.mem_id, {}) | _declarations(attributes.get("style") or "")
+            if "hidden" in attributes or _is_hidden(style):
+                continue
+            if tag in PARAGRAPHS or tag in LINES:
+                page.end_block(tag)
+                stack.append((tag, context))
+            elif tag == "br":
+                page.end_line(even_if_empty=True)
+            elif tag in ("td", "th"):
+                page.words.append(" ")
+            elif tag == "img":
+                captions.append(attributes.get("alt") or "")
+            if _is_quote(tag, attributes, page):
+                context = replace(context, quotes=context.quotes + 1)
+            context = _inherit(context, tag, style)
+            stack.extend((child, context) for child in reversed(list(node.iter(include_text=True))))
+    page.end_line()
+    return ("\n".join(page.lines).strip() or "\n".join(captions)) + CUT * cut
+
+
+def _is_quote(tag: str, attributes: dict[str, str | None], page: Page) -> bool:
+    names = f"{attributes.get('class')} {attributes.get('id')}".lower()
+    if tag != "blockquote":
+        return "yahoo_quoted" in names
+    # Editors also use <blockquote> to indent the writer's own words.
+    return attributes.get("type") == "cite" or "_quote" in names or is_attribution(page.last_line())
+
+
+def _is_hidden(style: dict[str, str]) -> bool:
+    flat = any(ZERO.fullmatch(style.get(name, "")) for name in ("height", "max-height", "width", "max-width"))
+    return (
+        style.get("display") == "none"
+        or bool(ZERO.fullmatch(style.get("opacity", "")))
+        or (flat and style.get("overflow") == "hidden")
+        or style.get("color", "unset") == style.get("background-color", style.get("background"))
+    )
+
+
+def _inherit(context: Context, tag: str, style: dict[str, str]) -> Context:
+    """Layouts set font-size:0 on a wrapper and a real size inside it, so a child can undo these."""
+    if "font-size" in style:
+        context = replace(context, tiny=bool(SPECK.fullmatch(style["font-size"])))
+    if "color" in style:
+        context = replace(context, clear=style["color"] == "transparent")
+    if "visibility" in style:
+        context = replace(context, invisible=style["visibility"] in ("hidden", "collapse"))
+    if tag == "pre" or style.get("white-space", "").startswith("pre"):
+        context = replace(context, preformatted=True)
+    return context
+
+
+def _declarations(css: str) -> dict[str, str]:
+    items = sorted(css.lower().split(";"), key=lambda item: "!" in item)  # !important comes last, and wins
+    pairs = (item.partition("!")[0].partition(":") for item in items if item)
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def _style_sheet(tree: LexborHTMLParser) -> dict[int, dict[str, str]]:
+    """What <style> says of each element. Rules inside @media are for some other screen."""
+    css = " ".join(node.text() for node in tree.css("style"))
+    css = re.sub(r"/\*.*?(?:\*/|\Z)|<!--|-->", "", css, flags=re.S)
+    rules, selector, depth = [], "", 0
+    for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", css):
+        if brace == "{" and depth == 0:
+            selector = text.rpartition(";")[2].strip()
+        elif brace == "}" and depth == 1 and not selector.startswith("@") and HIDING.search(text.lower()):
+            rules.append((selector, text))
+        depth = depth + 1 if brace == "{" else max(depth - 1, 0)
+    sheet: dict[int, dict[str, str]] = defaultdict(dict)
+    for selector, text in rules[:RULE_LIMIT]:
+        kept = {name: value for name, value in _declarations(text).items() if HIDING.fullmatch(name)}
+        with suppress(SelectolaxError):  # a selector meant for one mail program
+            for node in tree.css(selector):
+                sheet[node.mem_id] |= kept
+    return sheet

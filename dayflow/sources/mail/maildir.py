@@ -1,0 +1,80 @@
+"""Maildir: one file to a message, with its flags at the end of the file's name."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import chain
+from pathlib import Path
+
+from dayflow.settings import Settings
+from dayflow.sources.mail import eml, marks
+from dayflow.sources.mail.sift import sift
+from dayflow.sources.mail.stored import Mark, Stored
+from dayflow.sources.records import Loaded, Message
+
+INFO = re.compile(r"[:;!\uf022\uf03a]2,([A-Za-z]*)$")  # Windows allows no colon, so programs differ
+LETTERS = {"R": r"\Answered", "T": r"\Deleted", "D": r"\Draft"}
+
+
+def find_inbox(path: Path) -> Path | None:
+    """The Maildir at `path`. mbsync and OfflineIMAP keep it one level down, beside the other folders."""
+    return next(filter(_is_maildir, (path, path / "INBOX", path / "Inbox", path / "inbox")), None)
+
+
+def read(inbox: Path, settings: Settings) -> Loaded[Message]:
+    sent = [_listing(folder, sent=True) for folder in _sent_folders(inbox)]
+    return sift(chain(_listing(inbox), *sent), lambda paths: eml.fetch([*map(_renamed, paths)]), settings)
+
+
+def _is_maildir(path: Path) -> bool:
+    # A folder of .eml files may have a subfolder that happens to be called "new".
+    return (path / "cur").is_dir() or ((path / "new").is_dir() and not any(path.glob("*.eml")))
+
+
+def _sent_folders(inbox: Path) -> list[Path]:
+    """.Sent inside the inbox, or Sent, [Gmail].Sent Mail or [Gmail]/Sent Mail beside it."""
+    inbox = inbox.resolve()
+    folders = list(inbox.iterdir())
+    if inbox.name.lower() == "inbox" or _is_maildir(inbox.parent):
+        folders += [*inbox.parent.iterdir(), *inbox.parent.glob("[[]*]/*")]
+    named = [path for path in folders if Mark.SENT in marks.of_folder(_folder_name(path))]
+    return sorted(path for path in named if path != inbox and _is_maildir(path))
+
+
+def _folder_name(path: Path) -> str:
+    name = path.name.rpartition(".")[2]
+    if name.isascii() and re.search(r"&[A-Za-z0-9+,]+-", name):  # IMAP's own UTF-7
+        return name.replace("&", "+").replace(",", "/").encode().decode("utf-7", "replace")
+    return name
+
+
+def _listing(folder: Path, sent: bool = False) -> Iterator[Stored[Path]]:
+    letters = LETTERS | _keywords(folder)
+    boxes = [box for box in (folder / "new", folder / "cur") if box.is_dir()]
+    paths = [path for box in boxes for path in box.iterdir() if not path.name.startswith(".")]
+    for path in sorted(paths, key=lambda path: path.name):
+        stored = eml.peek(path)
+        if info := INFO.search(path.name):
+            stored.marks = marks.of_flags(letters.get(letter, "") for letter in info[1])
+        if sent:
+            stored.marks = {Mark.SENT, *(stored.marks or ())}
+        if delivered := re.match(r"\d{9,10}(?=[._])", path.name):
+            stored.arrived = datetime.fromtimestamp(int(delivered[0]), UTC)
+        yield stored
+
+
+def _keywords(folder: Path) -> dict[str, str]:
+    """Dovecot spells keywords such as $Junk with small letters, and lists them in a file."""
+    path = folder / "dovecot-keywords"
+    listed = re.findall(r"^(\d\d?) (\S+)", path.read_text("latin-1"), re.M) if path.is_file() else []
+    return {chr(ord("a") + int(number)): keyword for number, keyword in listed}
+
+
+def _renamed(path: Path) -> Path:
+    """A mail program may have flagged the message, and so renamed it, since it was listed."""
+    if path.exists():
+        return path
+    stem = INFO.sub("", path.name)
+    return next(
+        (new for new in (path.parent.parent / "cur").glob("*") if INFO.sub("", new.name) == stem), path
+    )

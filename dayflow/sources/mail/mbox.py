@@ -1,0 +1,113 @@
+"""mbox: one file, with a "From " line before each message.
+
+The `mailbox` module opens the file for writing, and splits a message at any line that starts with "From ".
+This reader makes one pass in constant memory, then goes back for the few messages that are wanted.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import BinaryIO
+
+from dayflow.errors import BadFile
+from dayflow.settings import Settings
+from dayflow.sources.files import MEGABYTE
+from dayflow.sources.mail.headers import BLANK_LINE, HEAD_LIMIT, Headers
+from dayflow.sources.mail.sift import sift
+from dayflow.sources.mail.stored import MESSAGE_LIMIT, Stored
+from dayflow.sources.records import Loaded, Message
+
+FILE_LIMIT = 50_000 * MEGABYTE
+CHUNK = 4 * MEGABYTE
+
+SEPARATOR = re.compile(
+    rb"""\nFrom[ ](?:
+        (?:\S*|"[^"\n]*"\S*|\S+[ ]at[ ]\S+)[ ]++                                      # the sender, then
+        ((?:\w{3},?[ ]+)?(?:\w{3}[ ]+\d\d?|\d\d?[ ]\w{3}[ ]\d{4})[ ]+\d\d?:\d\d.{0,50})  # the time
+        |(?:-|MAILER-DAEMON|[^\s@]+@\S+)?[ ]*\r?                                      # some write no time
+    )(?=\n)""",
+    re.X,
+)
+START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=From (?!\s*:)|\Z)")
+ESCAPED = re.compile(rb"\n>(>*From )")
+BINARY = re.compile(rb"[\x00-\x08]")
+
+Span = tuple[int, int]
+
+
+def is_mbox(path: Path) -> bool:
+    """An empty file is an empty mbox: that is how Thunderbird and /var/mail keep one."""
+    with path.open("rb") as file:
+        return START.match(file.read(1000)) is not None
+
+
+def read(path: Path, settings: Settings) -> Loaded[Message]:
+    size = path.stat().st_size
+    if size > FILE_LIMIT:
+        raise BadFile("too_large", f"{path} is over the limit of 50 GB. Export the inbox alone.")
+    with path.open("rb") as file:
+        return sift(_listing(file, size), lambda spans: (_fetch(file, *span) for span in spans), settings)
+
+
+def _listing(file: BinaryIO, size: int) -> Iterator[Stored[Span]]:
+    """A message ends where the next begins, so each is yielded one step late."""
+    separators = _separators(file)
+    first = next(separators, None)
+    if first is None:
+        file.seek(0)
+        if file.read(1000).strip(b"\xef\xbb\xbf \t\r\n"):
+            message = (
+                f'{file.name} starts like an mbox, but no headers follow a "From " line. Export it again.'
+            )
+            raise BadFile("malformed", message)
+        return
+    _, start, headers, arrived = first
+    for end, next_start, next_headers, next_arrived in separators:
+        yield Stored((start, end), headers, None, arrived, end - start > MESSAGE_LIMIT)
+        start, headers, arrived = next_start, next_headers, next_arrived
+    yield Stored((start, size), headers, None, arrived, size - start > MESSAGE_LIMIT)
+
+
+def _separators(file: BinaryIO) -> Iterator[tuple[int, int, Headers, str]]:
+    """For each message: where its "From " line starts and ends, its headers, and the line's time."""
+    opening = START.match(file.read(1000))
+    offset = opening.end() if opening else 0
+    body_end, previous = 0, b"\n"
+    while True:
+        # Each chunk is read with the byte before it, and enough after it to finish a block of headers.
+        file.seek(offset)
+        data = previous + file.read(CHUNK + HEAD_LIMIT)
+        base = offset - 1
+        lines = list(SEPARATOR.finditer(data))
+        for line, following in zip_longest(lines, lines[1:]):
+            start, end = line.span()
+            if start >= CHUNK:
+                break
+            stop = min(end + HEAD_LIMIT, following.start() + 1 if following else len(data))
+            blank = BLANK_LINE.search(data, end, stop)
+            headers = Headers(data[end + 1 : blank.start() if blank else stop])
+            # With prose after it, the line is part of a body. With binary, it starts a damaged message.
+            if base + start + 1 < body_end or not (headers or BINARY.search(headers.block)):
+                continue
+            if blank and b"\nContent-Length:" in headers.block:
+                body_end = _body_end(file, base + blank.end(), headers.raw("content-length"))
+            yield base + start + 1, base + end + 1, headers, (line[1] or b"").decode("latin-1")
+        if len(data) <= CHUNK:
+            return
+        offset, previous = offset + CHUNK, data[CHUNK : CHUNK + 1]
+
+
+def _body_end(file: BinaryIO, start: int, length: str) -> int:
+    """Mutt gives a length and escapes nothing. Believe it only if a message or the file ends just there."""
+    if not re.fullmatch(r"[1-9][0-9]{0,9}", length):
+        return 0
+    file.seek(start + int(length) - 1)
+    after = file.read(1000)
+    rest = after[1:].lstrip(b"\r\n")
+    return start + int(length) if after and (not rest or SEPARATOR.match(b"\n" + rest)) else 0
+
+
+def _fetch(file: BinaryIO, start: int, end: int) -> bytes:
+    file.seek(start)
+    return ESCAPED.sub(rb"\n\1", file.read(min(end - start, MESSAGE_LIMIT)))

@@ -1,0 +1,128 @@
+"""Trimming quoted history. Losing a request costs more than extra tokens do, so in doubt the text stays."""
+
+import re
+from itertools import groupby
+
+CONTEXT_LINES = 3  # of a quote, kept above the answer to it
+
+TAGS = r"\s*(?:\[[^\]]*\]\s*)*"  # [team] or [EXTERNAL]
+REPLY_SUBJECT = re.compile(TAGS + r"(?:re|aw|sv|antw|odp|res|r|回复|答复|回覆)(?:\[\d+\])?\s*[:：]", re.I)
+FORWARD_SUBJECT = re.compile(TAGS + r"\[?(?:fwd?|wg|tr|rv|enc|doorst|vb|pd|i|转发|轉寄|転送)\s*[:：]", re.I)
+FORWARD_LINE = re.compile(
+    r"[-_ >]*(?:(?:begin )?forwarded (?:message|by)|(?:anfang der )?weitergeleitete\w? nachricht"
+    r"|message transféré|début du message (?:réexpédié|transféré)|(?:inicio del )?mensaje reenviado"
+    r"|(?:inizio )?messaggio inoltrato|mensagem encaminhada|(?:begin )?doorgestuurd bericht)",
+    re.I,
+)
+WROTE = re.compile(r"wrote|writes|schrieb|écrit|escribió|scritto|escreveu|schreef|skrev|napisał|пишет|写道")
+TIME_OR_ADDRESS = re.compile(r"\d:\d\d|\w@\w")
+OPENS_ATTRIBUTION = re.compile(r"(?:On|Am|Le|El|Il|Em|Op|Den) .*\d")
+# Outlook marks no lines. It puts the old message under a block of headers.
+RULE = re.compile(r"\s*+(?:_{5,}|-{2,}+[^-]{0,40}-*)?\s*")
+FROM_LINE = re.compile(r"\*?(?:From|Von|De|Da|Van|Från|Fra|Od|От|发件人|差出人)\s?[:：]")
+SENT_LINE = re.compile(
+    r"\*?(?:Sent|Date|Gesendet|Datum|Envoyé|Enviad[oa](?: el| em)?|Fecha|Inviato|Data|Verzonden|Skickat|Sendt"
+    r"|Wysłano|Отправлено|发送时间|送信日時)\s?[:：]"
+)
+SUBJECT_LINE = re.compile(
+    r"\*?(?:Subject|Betreff|Objet|Asunto|Assunto|Oggetto|Onderwerp|Ämne|Emne|Temat|Тема|主题|件名)\s?[:：]"
+)
+# The writer has answered inside the history, or is showing it to someone new.
+POINTS_DOWN = re.compile(
+    r"\b(?:below|in-?line|in (?:red|blue|green|bold|caps)|looping|forwarding|fyi|siehe unten|ci-dessous)\b"
+    r"|\b(?:adding|cc'?ing|copying(?: in)?) (?:you|(?-i:[A-Z]))|^\+ ?[a-z]",
+    re.I | re.M,
+)
+
+
+def is_forward(subject: str) -> bool:
+    return bool(FORWARD_SUBJECT.match(subject)) or subject.lower().endswith("(fwd)")
+
+
+def is_attribution(line: str) -> bool:
+    """Whether this is a line such as "On 9 March, Sam wrote:"."""
+    line = line.rstrip()
+    dated_address = "@" in line and re.search(r"\d{4}", line)
+    return len(line) < 300 and line.endswith((":", "：")) and bool(WROTE.search(line) or dated_address)
+
+
+def trim(text: str, subject: str, in_thread: bool) -> str:
+    lines = text.split("\n")
+    is_reply = in_thread or bool(REPLY_SUBJECT.match(subject))
+    forward = _forward_start(lines)
+    history = _outlook_start(lines[:forward]) if is_reply else forward
+    if is_forward(subject) or (forward < len(lines) and history == forward):
+        start = forward if forward < len(lines) else 0
+        return "\n".join(lines[:start] + [re.sub(r"^> ?", "", line) for line in lines[start:]])
+    if is_forward(REPLY_SUBJECT.sub("", subject, count=1)):
+        return text  # "Re: Fwd:" may be the reader's first sight of what was forwarded
+    kept = _without_quotes(lines[:history], is_reply)
+    own_words = "\n".join(line for line in kept if not _is_quoted(line))
+    return "\n".join(kept) if own_words.strip() and not POINTS_DOWN.search(own_words) else text
+
+
+def _is_quoted(line: str) -> bool:
+    return line.startswith(">") and not re.match(r">=? ?\d+%|>[=\d$€£]", line)  # ">50 seats" is no quote
+
+
+def _forward_start(lines: list[str]) -> int:
+    """Apple Mail puts the marker first in the quote. Further into a quote, it marks an old forward."""
+    previous = ""
+    for number, line in enumerate(lines):
+        opens_quote = not (_is_quoted(previous) or is_attribution(previous))
+        if FORWARD_LINE.match(line) and (opens_quote or not _is_quoted(line)):
+            return number
+        previous = line if line.strip() else previous
+    return len(lines)
+
+
+def _outlook_start(lines: list[str]) -> int:
+    for number, line in enumerate(lines):
+        if FROM_LINE.match(line):
+            block = lines[number + 1 : number + 12]
+            if any(map(SENT_LINE.match, block)) and any(map(SUBJECT_LINE.match, block)):
+                while number and RULE.fullmatch(lines[number - 1]):
+                    number -= 1
+                return number
+    return len(lines)
+
+
+def _without_quotes(lines: list[str], is_reply: bool) -> list[str]:
+    runs = _runs(lines)
+    interleaved = sum(quoted for quoted, _ in runs) > 1
+    kept: list[str] = []
+    for number, (quoted, run) in enumerate(runs):
+        if not quoted:
+            kept += run
+            continue
+        above = _attribution_start(kept)
+        attribution = " ".join(kept[above:]) or (run[0] if is_attribution(run[0]) else "")
+        introduced = bool(TIME_OR_ADDRESS.search(attribution)) or (is_reply and bool(attribution))
+        if not (is_reply or introduced) or (not introduced and "".join(kept[-2:]).rstrip().endswith(":")):
+            kept += run  # the writer is quoting something, not replying to it
+            continue
+        del kept[above:]
+        answered = number + 1 < len(runs) and runs[number + 1][1][0].strip() != "--"
+        if answered and (interleaved or not introduced):
+            kept += [*[line for line in run if line.strip("> ")][-CONTEXT_LINES:], ""]
+    return kept
+
+
+def _runs(lines: list[str]) -> list[tuple[bool, list[str]]]:
+    """Stretches of quoted and of new text. A blank line belongs to the stretch above it."""
+    states: list[bool] = []
+    for line in lines:
+        states.append(_is_quoted(line) if line.strip() else bool(states and states[-1]))
+    pairs = groupby(zip(states, lines, strict=True), key=lambda pair: pair[0])
+    return [(quoted, [line for _, line in run]) for quoted, run in pairs]
+
+
+def _attribution_start(lines: list[str]) -> int:
+    """Where the closing attribution starts, or len(lines). Gmail wraps a long one over two lines."""
+    last = next((number for number in reversed(range(len(lines))) if lines[number].strip()), None)
+    if last is None or not lines[last].rstrip().endswith((":", "：")):
+        return len(lines)
+    wrapped = last and OPENS_ATTRIBUTION.match(lines[last - 1]) and not OPENS_ATTRIBUTION.match(lines[last])
+    if wrapped and is_attribution(f"{lines[last - 1]} {lines[last]}"):
+        return last - 1
+    return last if is_attribution(lines[last]) else len(lines)
