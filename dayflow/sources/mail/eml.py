@@ -49,6 +49,8 @@ def read_folder(folder: Path, settings: Settings) -> Loaded[Message]:
         advice = f"Did you mean {mboxes[0]}?" if mboxes else FORMATS
         raise BadFile("malformed", f"{folder} is not a Maildir, and holds no .eml files. {advice}")
     loaded = sift((_filed(path, folder) for path in mail), fetch, settings)
+    if not files:
+        return Loaded((), (f"The mail folder {folder.name} is empty.",))
     if others := len(files) - len(mail):
         return Loaded(loaded.items, (*loaded.notes, f"Passed over {count(others, 'file')} not named .eml."))
     return loaded

@@ -45,7 +45,7 @@ def _codec(label: str) -> str:
 def from_base64(data: bytes) -> bytes:
     """Decode what there is, though the padding is missing or the end is cut off."""
     letters = re.sub(rb"[^A-Za-z0-9+/=]+", b"", data)
-    runs = [run[:-1] if len(run) % 4 == 1 else run for run in letters.split(b"=")]
+    runs = [run[:-1] if len(run) % 4 == 1 else run for run in re.findall(rb"[^=]+", letters)]
     return b"".join(binascii.a2b_base64(run + b"==") for run in runs)
 
 

@@ -7,7 +7,7 @@ read as plain text because `email.policy.default` raises on headers that real ma
 import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cache
+from functools import cache, lru_cache
 
 from dayflow.sources.mail.encodings import decode_words, to_text
 
@@ -18,6 +18,7 @@ BLANK_LINE = re.compile(rb"\n\r?\n")
 MAIL_HEADER = re.compile(
     rb"\n(?:from|to|date|subject|received|message-id|return-path|delivered-to|x-mozilla-status)[ \t]*:", re.I
 )
+DAY = re.compile(rb"\ndate:(?: (?:\w{3}, )? ?(\d\d? \w{3} \d{4}) )?", re.I)
 # Everything up to a comma that is not inside quotes, brackets or an encoded word.
 ADDRESS_ITEM = re.compile(r'(?:"(?:\\.|[^"\\])*+"|\([^()]*+\)|<[^<>]*+>|=\?[^?\s]++\?.\?[^?]*+\?=|[^,;])++')
 NAME_AND_ADDRESS = re.compile(r"(.*)<([^<>]*)>(?:\s*\([^()]*\))?")
@@ -72,6 +73,12 @@ class Headers:
         """An address header as a person reads it, quoted so that a program can still parse it."""
         return ", ".join(_person(*pair) for pair in self.addresses(name)) or self.text(name)
 
+    def is_long_before(self, moment: datetime) -> bool:
+        """A quick test by the day alone, which settles nearly all of an archive. False means "not sure"."""
+        found = DAY.search(self.block)
+        latest = _end_of_day(found[1]) if found and found[1] else None
+        return latest is not None and latest < moment
+
     def date(self) -> datetime | None:
         return parse_date(self.raw("date")) or parse_date(self.raw("received").rpartition(";")[2])
 
@@ -101,6 +108,13 @@ def parse_date(text: str) -> datetime | None:
         if 1980 < moment.year < 3000:
             return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return None
+
+
+@lru_cache(20_000)
+def _end_of_day(day: bytes) -> datetime | None:
+    """When that day has ended in every zone."""
+    moment = parse_date(f"{day.decode()} 23:59:59 -1200")
+    return moment and moment.astimezone(UTC)
 
 
 @cache

@@ -1,25 +1,20 @@
 """The text that a person sees in an HTML message. Quoted mail comes out with "> " before it."""
 
 import re
-from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from dayflow.sources.mail import css
 from dayflow.sources.mail.quotes import is_attribution
 from dayflow.sources.mail.stored import CUT
 
 TAG_LIMIT = 20_000  # parsing takes the square of the nesting depth
-RULE_LIMIT = 200
 
 UNSEEN = {"head", "title", "style", "script", "template", "xml", "svg", "iframe", "object"}
 PARAGRAPHS = {"p", "blockquote", "pre", "table", "ul", "ol", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 LINES = {"div", "tr", "li", "dt", "dd", "section", "article", "header", "footer", "center", "address"}
 
-HIDING = re.compile(r"display|visibility|opacity|(?:max-)?(?:height|width)|font-size|overflow")
-ZERO = re.compile(r"(0++\.?0*|\.0+)([a-z]+|%)?")
-SPECK = re.compile(rf"{ZERO.pattern}|[01](\.\d+)?(px|pt)")
 PADDING = re.compile(r"(?<!\S)[\u034f\u200b-\u200d]+|[\u00ad\u034f\u200b\ufeff]")  # fills out a preview line
 
 
@@ -67,7 +62,7 @@ def visible_text(html: str) -> str:
     pieces = html.split("<", TAG_LIMIT)
     cut = len(pieces) > TAG_LIMIT
     tree = LexborHTMLParser("<".join(pieces[:TAG_LIMIT]))
-    sheet = _style_sheet(tree)
+    sheet = css.style_sheet(tree, len(pieces))
     page = Page()
     captions: list[str] = []  # all that there is to read in a message made of pictures
     # A stack, because mail nests deeper than Python recurses. A string stands for the end of that tag.
@@ -81,8 +76,8 @@ def visible_text(html: str) -> str:
                 page.write(node.text_content or "", context)
         elif node.is_element_node and (tag := node.tag or "") not in UNSEEN:
             attributes = node.attributes
-            style = sheet.get(node.mem_id, {}) | _declarations(attributes.get("style") or "")
-            if "hidden" in attributes or _is_hidden(style):
+            style = sheet.get(node.mem_id, {}) | css.declarations(attributes.get("style") or "")
+            if "hidden" in attributes or css.is_hidden(style):
                 continue
             if tag in PARAGRAPHS or tag in LINES:
                 page.end_block(tag)
@@ -109,20 +104,10 @@ def _is_quote(tag: str, attributes: dict[str, str | None], page: Page) -> bool:
     return attributes.get("type") == "cite" or "_quote" in names or is_attribution(page.last_line())
 
 
-def _is_hidden(style: dict[str, str]) -> bool:
-    flat = any(ZERO.fullmatch(style.get(name, "")) for name in ("height", "max-height", "width", "max-width"))
-    return (
-        style.get("display") == "none"
-        or bool(ZERO.fullmatch(style.get("opacity", "")))
-        or (flat and style.get("overflow") == "hidden")
-        or style.get("color", "unset") == style.get("background-color", style.get("background"))
-    )
-
-
 def _inherit(context: Context, tag: str, style: dict[str, str]) -> Context:
     """Layouts set font-size:0 on a wrapper and a real size inside it, so a child can undo these."""
     if "font-size" in style:
-        context = replace(context, tiny=bool(SPECK.fullmatch(style["font-size"])))
+        context = replace(context, tiny=bool(css.SPECK.fullmatch(style["font-size"])))
     if "color" in style:
         context = replace(context, clear=style["color"] == "transparent")
     if "visibility" in style:
@@ -130,29 +115,3 @@ def _inherit(context: Context, tag: str, style: dict[str, str]) -> Context:
     if tag == "pre" or style.get("white-space", "").startswith("pre"):
         context = replace(context, preformatted=True)
     return context
-
-
-def _declarations(css: str) -> dict[str, str]:
-    items = sorted(css.lower().split(";"), key=lambda item: "!" in item)  # !important comes last, and wins
-    pairs = (item.partition("!")[0].partition(":") for item in items if item)
-    return {name.strip(): value.strip() for name, _, value in pairs}
-
-
-def _style_sheet(tree: LexborHTMLParser) -> dict[int, dict[str, str]]:
-    """What <style> says of each element. Rules inside @media are for some other screen."""
-    css = " ".join(node.text() for node in tree.css("style"))
-    css = re.sub(r"/\*.*?(?:\*/|\Z)|<!--|-->", "", css, flags=re.S)
-    rules, selector, depth = [], "", 0
-    for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", css):
-        if brace == "{" and depth == 0:
-            selector = text.rpartition(";")[2].strip()
-        elif brace == "}" and depth == 1 and not selector.startswith("@") and HIDING.search(text.lower()):
-            rules.append((selector, text))
-        depth = depth + 1 if brace == "{" else max(depth - 1, 0)
-    sheet: dict[int, dict[str, str]] = defaultdict(dict)
-    for selector, text in rules[:RULE_LIMIT]:
-        kept = {name: value for name, value in _declarations(text).items() if HIDING.fullmatch(name)}
-        with suppress(SelectolaxError):  # a selector meant for one mail program
-            for node in tree.css(selector):
-                sheet[node.mem_id] |= kept
-    return sheet

@@ -4,63 +4,34 @@ import ssl
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from socket import SHUT_RDWR
 from threading import Thread
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 from imapclient.imapclient import SENT
 
-from dayflow.errors import BadFile, SourceError
+from dayflow.errors import SourceError
 from dayflow.settings import Settings
 from dayflow.sources import secrets
 from dayflow.sources.files import MEGABYTE
 from dayflow.sources.mail import marks
+from dayflow.sources.mail.account import PASSWORD_VARIABLE, Account, parse_address
 from dayflow.sources.mail.headers import HEAD_LIMIT, split
 from dayflow.sources.mail.sift import sift
 from dayflow.sources.mail.stored import Mark, Stored
 from dayflow.sources.records import Loaded, Message
 
-PASSWORD_VARIABLE = "DAYFLOW_IMAP_PASSWORD"
 SILENCE = 15  # seconds without a byte from the server
 FETCH_LIMIT = 5 * MEGABYTE  # of one message; what follows is nearly always attachments
 BATCH = 200  # messages in one request
 BATCH_BYTES = 20 * MEGABYTE
 
 Place = tuple[int, int]  # a message's UID and size
-
-
-@dataclass(frozen=True)
-class Account:
-    user: str
-    host: str
-    port: int
-    folder: str
-
-
-def parse_address(location: str) -> Account:
-    """No error repeats the address, which may hold a password."""
-    form = "Write it as imaps://user@host/folder."
-    scheme, _, rest = location.partition("://")
-    if scheme.lower() != "imaps":
-        raise BadFile("bad_address", f"A mail server is read only by IMAP over TLS. {form}")
-    if ":" in unquote(rest.rpartition("@")[0]):
-        raise BadFile(
-            "bad_address",
-            f"Take the password out of the inbox's address. Put it in {PASSWORD_VARIABLE}, "
-            "or in the keyring with `dayflow init`.",
-        )
-    with suppress(ValueError):
-        url = urlsplit(location.replace("?", "%3F"), allow_fragments=False)
-        user, folder = unquote(url.username or ""), unquote(url.path).strip("/") or "INBOX"
-        if user and url.hostname and url.hostname.encode("idna") and (user + folder).isprintable():
-            return Account(user, url.hostname, url.port or 993, folder)
-    raise BadFile("bad_address", f"The inbox's address lacks a valid user, host or port. {form}")
 
 
 def read(location: str, settings: Settings) -> Loaded[Message]:

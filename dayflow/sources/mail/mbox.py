@@ -39,11 +39,14 @@ Span = tuple[int, int]
 def is_mbox(path: Path) -> bool:
     """An empty file is an empty mbox: that is how Thunderbird and /var/mail keep one."""
     with path.open("rb") as file:
-        return START.match(file.read(1000)) is not None
+        start = file.read(1000)
+    return bool(START.match(start)) and bool(start.strip() or path.suffix.lower() != ".eml")
 
 
 def read(path: Path, settings: Settings) -> Loaded[Message]:
     size = path.stat().st_size
+    if not size:
+        return Loaded((), (f"The mailbox {path.name} is an empty file.",))
     if size > FILE_LIMIT:
         raise BadFile("too_large", f"{path} is over the limit of 50 GB. Export the inbox alone.")
     with path.open("rb") as file:

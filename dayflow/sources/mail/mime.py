@@ -96,6 +96,7 @@ class Reader:
         text = text[:MEGABYTE]
         if _parameter(headers, "content-type", "format").lower() == "flowed":
             text = _unflow(text, _parameter(headers, "content-type", "delsp").lower() == "yes")
+        text = text.replace("\u00a0", " ").replace("\0", "")
         if not self.in_forward:
             text = quotes.trim(text, self.subject, self.in_thread)
         return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.split("\n"))).strip()

@@ -110,8 +110,11 @@ def _scan(
     answered: set[str] = set()
     for stored in listing:
         headers, arrived = stored.headers, stored.arrived
-        date = headers.date() or (parse_date(arrived) if isinstance(arrived, str) else arrived)
         in_sent_folder = stored.marks is not None and Mark.SENT in stored.marks
+        if start and headers.is_long_before(start):
+            tally.older += not in_sent_folder
+            continue
+        date = headers.date() or (parse_date(arrived) if isinstance(arrived, str) else arrived)
         if start and date and date < start:
             tally.older += not in_sent_folder
             continue

@@ -68,6 +68,7 @@ def test_one_bad_byte_spoils_one_letter(one):
         (MIXED, "No boundary here", "No boundary here"),
         ("multipart/mixed; boundary*0=a; boundary*1=b", parts(PLAIN + "Come?", boundary="ab"), "Come?"),
         ("application/pkcs7-mime", "xx", "[Encrypted or sealed message. Open it in your mail program.]"),
+        ("text/plain", "Come\u00a0along?\0", "Come along?"),
         ("text", "Come?", "Come?"),
         ("text/plain", "<html><p>Come?</p></html>", "Come?"),
         ("text/plain; format=flowed", "Can you \ncome?\n-- \nInes", "Can you come?\n--\nInes"),
@@ -116,6 +117,10 @@ def test_deep_nesting(one, depth, expected):
         ("<style>.p{display:none} ??{display:none}</style><i class=p style='display:block'>a</i>", "a"),
         ("&zwnj;&nbsp;&#847;&zwnj; a&shy;b", "ab"),
         ("<img alt='Can you come?' src=x>", "Can you come?"),
+        ("<style>.o .p{display:none} .q..{display:none}</style><p class=o>a<i class=p>x</i>", "a"),
+        pytest.param(
+            "<style>p" + " div" * 6 + "{display:none}</style>" + "<div>" * 200 + "a", "a", id="slow"
+        ),
         pytest.param("<div>" * 3000 + "a", "a", id="deep"),
     ],
 )

@@ -14,6 +14,7 @@ import time
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from string import Template
 
 import pytest
 import trustme
@@ -27,52 +28,7 @@ RECENT, OLD = datetime(2026, 3, 9, 12, tzinfo=UTC), datetime(2026, 1, 1, tzinfo=
 USERS = (f"user{number}@example.com" for number in itertools.count())
 needs_dovecot = pytest.mark.needs("dovecot")
 
-CONFIG = """
-base_dir = {root}/run
-state_dir = {root}/state
-log_path = {root}/log
-protocols = imap
-listen = 127.0.0.1
-ssl = required
-ssl_cert = <{root}/server.pem
-ssl_key = <{root}/server.pem
-default_internal_user = {user}
-default_internal_group = {group}
-default_login_user = {user}
-first_valid_uid = 1
-auth_failure_delay = 0
-mail_fsync = never
-mail_location = maildir:~/Maildir
-passdb {{
-  driver = passwd-file
-  args = {root}/users
-}}
-userdb {{
-  driver = static
-  args = uid={user} gid={group} home={root}/home/%u
-}}
-namespace inbox {{
-  inbox = yes
-  mailbox Outgoing {{
-    special_use = \\Sent
-  }}
-}}
-service anvil {{
-  chroot =
-  unix_listener anvil-auth-penalty {{
-    mode = 0
-  }}
-}}
-service imap-login {{
-  chroot =
-  inet_listener imap {{
-    port = 0
-  }}
-  inet_listener imaps {{
-    port = {port}
-  }}
-}}
-"""
+CONFIG = Template(Path(__file__).with_name("dovecot.conf").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +60,7 @@ def dovecot(authority):
         users = [f"user{number}@example.com:{{PLAIN}}{PASSWORD}" for number in range(50)]
         (root / "users").write_text("\n".join([*users, "zoe:{PLAIN}pässword\n"]), "utf-8")
         group = grp.getgrgid(owner.pw_gid).gr_name
-        (root / "conf").write_text(CONFIG.format(root=root, port=port, user=owner.pw_name, group=group))
+        (root / "conf").write_text(CONFIG.substitute(root=root, port=port, user=owner.pw_name, group=group))
         server = subprocess.Popen([program, "-F", "-c", root / "conf"])
         try:
             wait_until(lambda: server.poll() is not None or is_listening(port))

@@ -1,6 +1,7 @@
 import os
 import random
-from datetime import date
+from datetime import UTC, date, datetime, timedelta, timezone
+from email.utils import format_datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from dayflow.errors import BadFile
 from dayflow.sources.mail import mbox as mbox_reader
 from dayflow.sources.mail.stored import MESSAGE_LIMIT
+from dayflow.sources.records import Loaded
 
 SAM = "Sam <SAM@example.com>"
 OLD = "Thu, 01 Jan 2026 10:00:00 +0000"
@@ -132,6 +134,17 @@ def test_the_window_starts_at_the_users_midnight(letter, mbox, read):
     assert bodies(read(path, since=date(2026, 3, 1))) == ["late"]
 
 
+def test_the_window_is_exact_in_every_senders_zone(letter, mbox, read):
+    rng, start = random.Random(4), datetime(2026, 2, 24, tzinfo=UTC)
+    offsets = {minutes: rng.randint(-12, 14) for minutes in range(-3000, 3000, 30)}
+    dates = {
+        minutes: (start + timedelta(minutes=minutes)).astimezone(timezone(timedelta(hours=hours)))
+        for minutes, hours in offsets.items()
+    }
+    path = mbox(*(letter(str(minutes), Date=format_datetime(sent)) for minutes, sent in dates.items()))
+    assert sorted(map(int, bodies(read(path)))) == list(range(0, 3000, 30))
+
+
 def test_repeats_go_but_lookalikes_stay(letter, mbox, read):
     same, nameless = {"Message_ID": "<same@x>"}, letter("C", Message_ID=None)
     letters = [letter("A", **same), letter("A\nList footer", X_Status="A", **same), letter("B", **same)]
@@ -205,7 +218,9 @@ def test_a_folder_of_eml_files(letter, folder, read):
 def test_apple_mails_export_and_an_empty_mbox(letter, folder, read):
     path = folder({"In.mbox/mbox": ENVELOPE.encode() + b"\n" + letter("A"), "Empty": ""})
     assert bodies(read(path / "In.mbox")) == ["A"]
-    assert read(path / "Empty").items == ()
+    assert read(path / "Empty") == Loaded((), ("The mailbox Empty is an empty file.",))
+    with pytest.raises(BadFile, match="is not mail"):
+        read(folder({"failed.eml": ""}) / "failed.eml")
 
 
 @pytest.mark.parametrize(
