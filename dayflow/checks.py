@@ -1,11 +1,12 @@
 """What code makes sure of in every brief, whichever engine wrote it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from dayflow.brief import SECTIONS, Brief, Item
 from dayflow.run import Run
+from dayflow.sources.records import Message
 from dayflow.text import count, one_line
 
 BULLET = re.compile(r"(?:[-*+•]|\d+[.)]) +")
@@ -62,14 +63,9 @@ def checked(run: Run, draft: Brief, headline: str, lines: dict[str, list[str]]) 
         for line in lines.get(title, []):
             item, unknown = (Item(one_line(line)), []) if title == "Schedule" else cite(line, known)
             invented += unknown
-            if title == "Needs a reply" and not item.cites and not unknown:
-                item = replace(item, warning="cites no message")
-            if (
-                title != "Needs a reply"
-                or not item.cites
-                or not all(messages[id].answered for id in item.cites)
-            ):
-                items.append(item)
+            items.append(item)
+        if title == "Needs a reply":
+            items = list(_still_open(items, messages))
         sections[title] = tuple(items)
     if invented := list(dict.fromkeys(invented)):
         notes.append(
@@ -101,6 +97,15 @@ def gaps(run: Run) -> tuple[tuple[str, ...], list[str]]:
     if days and today not in days:
         notes.append("The model read the calendar for the wrong day, so the schedule is not today's.")
     return tuple(unavailable), notes
+
+
+def _still_open(items: list[Item], messages: Mapping[str, Message]) -> Iterator[Item]:
+    """Mail that the owner has answered needs no reply, whatever a model made of it."""
+    for item in items:
+        if not item.cites:
+            yield replace(item, warning=item.warning or "cites no message")
+        elif waiting := tuple(id for id in item.cites if not messages[id].answered):
+            yield replace(item, cites=waiting)
 
 
 def _added_task_ids(run: Run) -> set[str]:

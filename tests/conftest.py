@@ -4,8 +4,11 @@ import importlib.util
 import json
 import os
 import runpy
+import select
 import shutil
+import socket
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -83,3 +86,71 @@ def json_file(tmp_path):
         return str(tmp_path / name)
 
     return write
+
+
+@pytest.fixture
+def brief(cli):
+    """The JSON of `dayflow brief ...`, which must exit with `code`."""
+
+    def run(*args, code=0):
+        result = cli("brief", *args, "--format", "json")
+        assert result.exit_code == code, result.stderr
+        return json.loads(result.stdout)
+
+    return run
+
+
+@pytest.fixture
+def watched():
+    """Write a brief against an offline model of the test's own. Gives the brief and that model."""
+    from dayflow.briefing import write_brief
+    from dayflow.legs import TOKEN_FIELDS
+    from dayflow.offline import OfflineModel, roles
+    from dayflow.settings import Settings
+
+    async def run(decide=roles.decide, **settings):
+        with OfflineModel(
+            decide, faults=settings.pop("faults", ()), pace=settings.pop("pace", False)
+        ) as model:
+            result = await write_brief(Settings(**settings), model=model)
+        # However a run went, its table must equal the endpoint's bill.
+        for ours, theirs in TOKEN_FIELDS.items():
+            assert sum(getattr(leg, ours) for leg in result.legs) == model.billed()[theirs], ours
+        return result, model
+
+    return run
+
+
+@pytest.fixture
+def endpoint():
+    """Point the SDK's usual variables at a loopback server, as if it were the real API."""
+    from dayflow.offline import OfflineModel
+
+    with ExitStack() as servers:
+
+        def serve(*faults, key="dummy"):
+            model = servers.enter_context(OfflineModel(faults=faults))
+            os.environ.update(ANTHROPIC_BASE_URL=model.url, ANTHROPIC_API_KEY=key)
+            return model
+
+        yield serve
+
+
+@pytest.fixture
+def trap():
+    """Fill the environment with ways to redirect a run, all leading to a socket that must stay untouched."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        for name in ("ANTHROPIC_BASE_URL", "HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "ALL_PROXY"):
+            os.environ[name] = url
+        os.environ.update(
+            NO_PROXY="",
+            OTEL_EXPORTER_OTLP_ENDPOINT=url,
+            OTEL_METRICS_EXPORTER="otlp",
+            CLAUDE_CODE_ENABLE_TELEMETRY="1",
+            ANTHROPIC_API_KEY="inherited-key",
+            ANTHROPIC_AUTH_TOKEN="inherited-token",
+            ANTHROPIC_CUSTOM_HEADERS="X-Extra: inherited-header\nX-Api-Key: inherited-too",
+        )
+        yield
+        assert not select.select([listener], [], [], 0)[0], "an offline run used an inherited address"

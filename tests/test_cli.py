@@ -1,0 +1,98 @@
+import json
+import os
+import subprocess
+import sys
+from datetime import date, datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from dayflow import paths
+from dayflow.config import resolve
+
+LOOP = ("brief", "--engine", "loop")
+
+
+def write_config(text):
+    paths.private_folder(paths.config_file().parent)
+    paths.config_file().write_text(text)
+
+
+def test_the_brief_and_its_table_fit_80_columns_and_say_offline(cli):
+    result = cli(*LOOP, "-v")
+    assert max(map(len, result.stdout.splitlines())) <= 80
+    assert all(word in result.stdout for word in ("Schedule", "Needs a reply", "dollars", "total", "Offline"))
+    assert "read_inbox" in result.stderr and "read_inbox" not in result.stdout
+
+
+def test_markdown_goes_to_stdout_and_its_table_to_stderr(cli):
+    result = cli(*LOOP, "--format", "md")
+    assert result.stdout.startswith("# Morning brief for Tuesday 10 March 2026") and "total" in result.stderr
+
+
+def test_output_replaces_a_file_only_with_a_brief(cli, tmp_path, json_file):
+    target = tmp_path / "brief.md"
+    assert cli(*LOOP, "--format", "md", "--output", target).stdout == ""
+    good = target.read_text()
+    assert cli(*LOOP, "--output", target, "--fault", "400").exit_code == 1
+    assert target.read_text() == good and list(tmp_path.iterdir()) == [target]
+    inbox = json_file([])
+    assert cli(*LOOP, "--inbox", inbox, "--output", inbox).exit_code == 2
+    assert Path(inbox).read_text() == "[]"
+
+
+def test_own_data_is_not_mixed_with_the_samples(brief, json_file):
+    result = brief("--engine", "loop", "--inbox", json_file([]), "--tz", "Pacific/Kiritimati")
+    assert result["unavailable"] == ["calendar", "tasks"] and result["inbox"] == {"total": 0, "read": 0}
+    assert result["date"] == str(datetime.now(ZoneInfo("Pacific/Kiritimati")).date())
+    assert "Not set up" in result["brief"] and "--live" in result["brief"]
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["--engine", "fast"], "one of loop, sdk"),
+        (["--date", "2026-02-30"], "such as 2026-03-10"),
+        (["--tz", "Mars/Olympus"], "IANA"),
+        (["--tz", "../etc"], "IANA"),
+        (["--budget", "nan"], "above 0"),
+        (["--timeout", "0"], "above 0"),
+        (["--since", "lately"], "or all"),
+        (["--me", "nobody"], "mail address"),
+        (["--model", "a b"], "model's name"),
+        (["--fault", "gremlins"], "KIND"),
+        (["--inbox", "absent.json"], "Check the path"),
+        (["--inbox", "small", "--tasks", "mine.json"], "not mixed"),
+        (["--output", "no/such/folder/brief.md"], "Cannot write"),
+    ],
+)
+def test_wrong_usage_exits_2_with_the_next_step(cli, args, words):
+    result = cli("brief", *args)
+    assert (result.exit_code, result.stdout) == (2, "") and words in result.stderr
+
+
+def test_a_flag_beats_the_environment_which_beats_the_file():
+    write_config('model = "file"\nspecialist_model = "file"\nbudget = 3')
+    os.environ.update(DAYFLOW_MODEL="environment")
+    assert (resolve().model, resolve().specialist_model, resolve().budget) == ("environment", "file", 3)
+    assert resolve(model="flag").model == "flag"
+
+
+def test_naming_a_sample_sets_the_files_own_sources_aside():
+    write_config('inbox = "mine.json"\ncalendar = ["mine.ics"]\ntz = "Asia/Tokyo"')
+    assert (resolve().scope, resolve().calendars, resolve().tasks) == ("own", ("mine.ics",), ())
+    sample = resolve(inbox="small")
+    assert (sample.scope, sample.day, sample.zone.key) == ("sample:small", date(2026, 3, 10), "Europe/London")
+
+
+@pytest.mark.parametrize("text", ["live = true", "inbox = ", "inbox = 5", "budget = []", "me = 1", "tz = 1"])
+def test_a_bad_config_file_is_explained(cli, text):
+    write_config(text)
+    assert cli("brief").exit_code == 2
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, json, dayflow.cli; dayflow.cli.build_app(); print(json.dumps(list(sys.modules)))"
+    loaded = json.loads(subprocess.check_output([sys.executable, "-c", code]))
+    assert not {"claude_agent_sdk", "anthropic", "pydantic", "asyncio", "rich"} & set(loaded)

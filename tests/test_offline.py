@@ -1,0 +1,126 @@
+import ast
+import json
+import subprocess
+import sys
+from urllib.error import HTTPError
+from urllib.request import Request as Post
+from urllib.request import urlopen
+
+import pytest
+
+from dayflow.checkout import PACKAGE
+from dayflow.offline import Fault, OfflineModel, Reply, Request, roles
+from dayflow.offline.meter import Meter
+
+MARK = {"cache_control": {"type": "ephemeral"}}
+USER = {"role": "user", "content": "Hello."}
+USE = {"role": "assistant", "content": [{"type": "tool_use", "id": "t", "name": "read_inbox", "input": {}}]}
+
+
+def body(*messages, **more):
+    return {"model": "claude-haiku-5-5", "max_tokens": 100, "messages": list(messages), **more}
+
+
+def result(content):
+    return {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "t", "content": content}]}
+
+
+def offer(name, *arguments):
+    return [{"name": name, "input_schema": {"type": "object", "properties": dict.fromkeys(arguments, {})}}]  # noqa: RUF024
+
+
+def post(url, payload):
+    try:
+        with urlopen(
+            Post(f"{url}/v1/messages", json.dumps(payload).encode(), {"x-api-key": "any"})
+        ) as answer:
+            return answer.status, json.load(answer)
+    except HTTPError as error:
+        return error.code, json.load(error)
+
+
+@pytest.mark.parametrize(
+    ("payload", "words"),
+    [
+        (body(), "at least one"),
+        (body(USER, {"role": "assistant", "content": "Hi."}), "must end with a user"),
+        (body(USER, USE, USER), "without tool_result"),
+        (body(USER, result("x")), "unexpected tool_use_id"),
+        (body(USER, USE, result("x"), USE, result("x")), "unique id"),
+        (body({"role": "user", "content": " "}), "non-whitespace"),
+        (body(USER, tools=offer("a") * 2), "unique"),
+        (body(USER, system=[{"type": "text", "text": "a", **MARK}] * 5), "maximum of 4"),
+        ({"model": "m", "messages": [USER]}, "max_tokens"),
+        ([], "wrong type"),
+    ],
+)
+def test_it_refuses_what_the_api_refuses(payload, words):
+    with OfflineModel() as model:
+        status, answer = post(model.url, payload)
+    assert status == 400 and words in answer["error"]["message"] and not model.billed()
+
+
+def test_a_reply_stops_at_max_tokens():
+    with OfflineModel(lambda _: Reply("x" * 900)) as model:
+        _, answer = post(model.url, body(USER))
+    assert (answer["stop_reason"], answer["usage"]["output_tokens"]) == ("max_tokens", 100)
+
+
+def test_the_cache_follows_the_marks():
+    meter, long = Meter(), {"role": "user", "content": "x" * 6000}
+
+    def bill(payload):
+        return tuple(meter.prompt_usage(payload).values())  # fresh, written, read
+
+    assert bill(body(long)) == (2000, 0, 0)
+    assert bill(body(USER, **MARK)) == (2, 0, 0)  # too short to cache
+    assert bill(body(long, **MARK)) == (0, 2000, 0)
+    assert bill(body(long, USE, result("abc"), **MARK)) == (0, 5, 2000)
+    assert bill(body(long, model="claude-sonnet-5-5", **MARK)) == (0, 2000, 0)
+    assert bill(body(long, system="abc", **MARK)) == (0, 2001, 0)
+
+
+def test_what_the_harness_adds_counts_the_same_on_any_machine():
+    asides = [{"role": "system", "content": f"# Environment\n{folder}"} for folder in ("/a", "/long" * 50)]
+    assert len({Meter().prompt_usage(body(USER, aside))["input_tokens"] for aside in asides}) == 1
+
+
+@pytest.mark.parametrize(("task", "day"), [("Today is 2026-03-10.", "2026-03-10"), ("Go.", "2031-01-02")])
+def test_it_falls_back_on_the_harnesss_date(task, day):
+    turns = {"role": "user", "content": task}, {"role": "system", "content": "Today's date is 2031-01-02."}
+    reply = roles.decide(Request(body(*turns, tools=offer("read_calendar", "date"))))
+    assert reply.calls == (("read_calendar", {"date": day}),)
+
+
+@pytest.mark.parametrize(
+    ("system", "calls"),
+    [("Use pages of 7. Keep paging.", (("read_inbox", {"limit": 7, "offset": 7}),)), ("Use pages of 7.", ())],
+)
+def test_it_pages_only_as_told(system, calls):
+    page = json.dumps({"ok": True, "data": {"messages": [], "next_offset": 7}})
+    tools = offer("read_inbox", "limit", "offset")
+    assert roles.decide(Request(body(USER, USE, result(page), system=system, tools=tools))).calls == calls
+
+
+def test_it_says_when_it_saw_only_a_preview():
+    cut = body(USER, USE, result("<persisted-output>..."), tools=offer("read_inbox"))
+    assert "only a preview" in roles.decide(Request(cut)).text
+
+
+def test_faults_keep_their_schedule():
+    assert [n for n in range(1, 20) if Fault.parse("429/3+2*2").strikes(n)] == [5, 8]
+
+
+def test_it_imports_nothing_from_the_app():
+    for path in (PACKAGE / "offline").rglob("*.py"):
+        imports = [
+            node.module for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)
+        ]
+        assert all(name.startswith("dayflow.offline") for name in imports if name.startswith("dayflow")), path
+
+
+def test_the_command_serves_it_alone():
+    command = [sys.executable, "-m", "dayflow", "offline", "--until-eof"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        assert post(server.stdout.readline().strip(), body(USER))[0] == 200
+    assert server.returncode == 0
