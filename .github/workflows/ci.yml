@@ -1,0 +1,39 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: "20"
+      - run: .ci/run
+
+  # The tags are build output. Pushing them lets a hosted copy show each lesson.
+  tags:
+    if: github.event_name == 'push'
+    needs: test
+    runs-on: ubuntu-24.04
+    concurrency: tags
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make tags
+      - run: git push --force origin 'refs/tags/lesson-*:refs/tags/lesson-*'
