@@ -19,7 +19,7 @@ from claude_agent_sdk import (
     create_sdk_mcp_server,
 )
 
-from dayflow import failures, paths
+from dayflow import failures, gate, paths
 from dayflow.errors import ToolError
 from dayflow.legs import Leg, LegFailed
 from dayflow.run import Run, result_text
@@ -52,7 +52,8 @@ def options(
         setting_sources=[],
         strict_mcp_config=True,
         mcp_servers={"dayflow": build_server(kinds, names)} if tools else {},
-        allowed_tools=[PREFIX + tool.name for tool in tools],
+        allowed_tools=[PREFIX + tool.name for tool in tools if tool.kind == "read"],
+        can_use_tool=gate.permission(run, leg) if "write" in kinds else None,
         hooks={
             "PreToolUse": [HookMatcher(f"{PREFIX}.*", [check_arguments])],
             "PostToolUse": [HookMatcher(hooks=[recorder(run, leg)])],

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from anthropic import AsyncAnthropic
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, ToolUseBlock
 
-from dayflow import failures, prompts
+from dayflow import failures, gate, prompts
 from dayflow.client import connect, send
 from dayflow.legs import Leg
 from dayflow.run import Run
-from dayflow.tools import Envelope, Tool, dispatch, select
+from dayflow.tools import Envelope, Tool, select
 from dayflow.views import as_sent
 
 MAX_TURNS = 30
@@ -40,7 +40,7 @@ class Conversation:
 
 
 async def execute(call: ToolUseBlock) -> Envelope:
-    return dispatch(call.name, call.input)
+    return await gate.dispatch(call.name, call.input)
 
 
 Execute = Callable[[ToolUseBlock], Awaitable[Envelope]]
