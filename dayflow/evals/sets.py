@@ -2,10 +2,55 @@
 
 import json
 import runpy
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from dayflow import checkout
+from dayflow.errors import UsageError
+from dayflow.evals.answers import Answers, read_answers
+from dayflow.settings import SAMPLE_INBOXES, Settings
+from dayflow.sources import Sources
+from dayflow.sources.records import Message
+from dayflow.views import message_view
+
+SAMPLES = ("small", "large", "hard")
+MAX_SIZE = 50_000
+
+
+@dataclass(frozen=True)
+class EvalSet:
+    name: str
+    settings: Settings  # a run with these reads this set, and nothing else of the user's
+    messages: Mapping[str, Message]
+    answers: Answers
+    repetitive: bool = False  # its messages reuse wordings, so they are not separate pieces of evidence
+
+
+@contextmanager
+def open_set(name: str, settings: Settings, answers: Path | None = None) -> Iterator[EvalSet]:
+    """`name` is a sample, a size, `personal`, or the path of a JSON inbox."""
+    if answers and not name.lower().endswith(".json"):
+        raise UsageError("--answers goes with an inbox of your own, as in --set mine.json. Drop it.")
+    # Only its owner can open this folder, which may come to hold their mail.
+    with tempfile.TemporaryDirectory(prefix="dayflow-eval-") as folder:
+        if name in SAMPLES:
+            yield _labelled(name, _sample(settings, name), checkout.FIXTURES / f"inbox_{name}.answers.json")
+        elif name.isdecimal():
+            yield _of_size(name, settings, Path(folder))
+        elif name == "personal":
+            yield from_corrections(_corrections(settings), settings, Path(folder))
+        elif name.lower().endswith(".json") and "://" not in name:
+            inbox = Path(name).expanduser()
+            yield _labelled(name, _own(settings, inbox), answers or inbox.with_suffix(".answers.json"))
+        else:
+            raise UsageError(
+                f"There is no set {name!r}. Choose {', '.join(SAMPLES)} or personal, "
+                "a size such as 1200, or a .json inbox that has an answers file."
+            )
 
 
 def generated(size: int, folder: Path) -> tuple[Path, dict[str, Any]]:
@@ -16,3 +61,66 @@ def generated(size: int, folder: Path) -> tuple[Path, dict[str, Any]]:
     inbox = folder / f"inbox_{size}.json"
     inbox.write_text(json.dumps(messages), "utf-8")
     return inbox, answers
+
+
+def from_corrections(marked: Sequence[tuple[Message, bool]], settings: Settings, folder: Path) -> EvalSet:
+    """A set of the messages that the user corrected, each with whether it needs a reply."""
+    rows: dict[str, dict[str, Any]] = {}
+    needs_reply = []
+    for message, needed in marked:
+        id = message.id
+        while id in rows:  # two inboxes may each have had an m1
+            id += "+"
+        rows[id] = message_view(message) | {"id": id, "body": message.body}
+        if needed:
+            needs_reply.append(id)
+    inbox = folder / "personal.json"
+    inbox.touch(mode=0o600)
+    inbox.write_text(json.dumps(list(rows.values())), "utf-8")
+    answers = Answers(needs_reply=tuple(needs_reply), labelled_by="Labelled by you, with `dayflow mark`.")
+    return _labelled("personal", _own(settings, inbox), answers)
+
+
+def _corrections(settings: Settings) -> Sequence[tuple[Message, bool]]:
+    """Those on the user's own mail. A learner who has none gets those on the samples: never a mixture."""
+    marked = checkout.require("dayflow.backlog.corrections", "The personal set").marked
+    found: Sequence[tuple[Message, bool]] = marked(settings.store, "own") or [
+        pair for name in SAMPLE_INBOXES for pair in marked(settings.store, f"sample:{name}")
+    ]
+    if not found:
+        raise UsageError("The personal set is empty. Correct a message with `dayflow mark ID` first.")
+    return found
+
+
+def _of_size(digits: str, settings: Settings, folder: Path) -> EvalSet:
+    if not 1 <= float(digits) <= MAX_SIZE:
+        raise UsageError(f"A generated set has 1 to {MAX_SIZE:,} messages. Give --set a size in that range.")
+    inbox, answers = generated(int(digits), folder)
+    made = _labelled(digits, _sample(settings, str(inbox)), Answers(**answers))
+    return replace(made, repetitive=True)
+
+
+def _labelled(name: str, settings: Settings, answers: Answers | Path) -> EvalSet:
+    messages = {message.id: message for message in Sources(settings).inbox.require()}
+    if not messages:
+        raise UsageError(f"{name} holds no messages, so there is nothing to score. Choose another set.")
+    if isinstance(answers, Path):
+        if not answers.exists():
+            raise UsageError(
+                f"There is no {answers}. Write it as docs/eval.md shows, or name it with --answers."
+            )
+        answers = read_answers(answers, messages)
+    return EvalSet(name, settings, messages, answers)
+
+
+def _sample(settings: Settings, inbox: str) -> Settings:
+    """The user's models and limits in the samples' world. Their configured sources stay behind."""
+    world = ("calendars", "tasks", "day", "zone", "me", "since", "date_order")
+    return replace(settings, inbox=inbox, scratch=True, **{name: getattr(Settings, name) for name in world})
+
+
+def _own(settings: Settings, inbox: Path) -> Settings:
+    """Only this inbox, on the day of its newest message: the score must not drift as the mail ages."""
+    alone = replace(_sample(settings, str(inbox)), calendars=(), tasks=(), zone=settings.zone)
+    days = [message.date.date() for message in Sources(alone).inbox.require() if message.date]
+    return replace(alone, day=max(days, default=settings.day))

@@ -1,0 +1,70 @@
+"""Run engines on a set and score each run, all within one budget."""
+
+import asyncio
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dayflow.brief import Brief
+from dayflow.briefing import brief_of
+from dayflow.errors import DayflowError
+from dayflow.evals.score import Score, score
+from dayflow.evals.sets import EvalSet
+from dayflow.run import Run, Watcher
+
+NO_LIMIT = 1e6  # dollars
+
+
+@dataclass(frozen=True)
+class Trial:
+    engine: str
+    brief: Brief
+    score: Score
+
+
+class Stopped(DayflowError):
+    """The budget does not stretch to the next run. The runs so far still count."""
+
+
+def trial(evalset: EvalSet, engine: str, budget: float, watch: Watcher | None = None) -> Trial:
+    """A run that fails is scored as the empty brief that its reader got."""
+    run = Run(replace(evalset.settings, engine=engine, budget=budget), watch=watch)
+    try:
+        brief = asyncio.run(brief_of(run))
+    except DayflowError as error:
+        if error.exit_code != 1:  # wrong usage says nothing about the engine
+            raise
+        day, live, total = run.settings.day, run.settings.live, len(evalset.messages)
+        brief = Brief(run.id, engine, day, live, tuple(run.legs), run.seconds, total, 0, error=str(error))
+    return Trial(engine, brief, score(brief, evalset.answers, evalset.messages, run.seen))
+
+
+def trials(
+    evalset: EvalSet,
+    engines: Sequence[str],
+    repeat: int = 1,
+    likely: Mapping[str, float | None] | None = None,
+    watch: Watcher | None = None,
+) -> Iterator[Trial]:
+    """Engines take turns, so that a slow minute or a spent budget falls on them all alike."""
+    left, costs = evalset.settings.budget, dict(likely or {})
+    unpriced = False
+    for engine in list(engines) * repeat:
+        if unpriced:
+            raise Stopped("A model has no known price, so --budget cannot cover more runs. Ask for one run.")
+        # A run that is starved of money would score badly through no fault of its engine.
+        if left <= (costs.get(engine) or 0.0):
+            raise Stopped("What is left of the budget will not pay for the next run. Raise --budget.")
+        done = trial(evalset, engine, left, watch)
+        costs[engine] = done.brief.cost_usd
+        left -= sum(leg.cost_usd or 0.0 for leg in done.brief.legs)
+        unpriced = evalset.settings.live and done.brief.cost_usd is None
+        yield done
+
+
+def dry_run(evalset: EvalSet, engines: Sequence[str]) -> list[Trial]:
+    """One offline run of each engine, to price a live eval. It leaves no record."""
+    with tempfile.TemporaryDirectory(prefix="dayflow-eval-") as home:
+        offline = replace(evalset.settings, live=False, pace=False, home=Path(home))
+        return [trial(replace(evalset, settings=offline), engine, NO_LIMIT) for engine in engines]
