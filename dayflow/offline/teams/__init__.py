@@ -1,0 +1,8 @@
+"""The parts in a team: a router, a specialist with a question, and the members of a swarm."""
+
+from dayflow.offline.request import Reply, Request
+from dayflow.offline.teams import members, questions
+
+
+def answer(request: Request) -> Reply | None:
+    return members.answer(request) or questions.answer(request)

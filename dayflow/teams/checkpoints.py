@@ -1,0 +1,144 @@
+"""A swarm's state in the store, from its first request until it can go no further."""
+
+import json
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from dayflow import history, paths
+from dayflow.errors import DayflowError, UsageError
+from dayflow.legs import Leg
+from dayflow.run import Run
+from dayflow.store import Schema, transaction
+from dayflow.teams import recipes
+from dayflow.teams.state import SwarmState
+
+KEPT_DAYS = 30  # a checkpoint holds mail
+STATE = TypeAdapter(SwarmState)
+SCHEMA = Schema(
+    "swarms",
+    (
+        """CREATE TABLE swarms (
+            run TEXT PRIMARY KEY, saved REAL NOT NULL, recipe TEXT NOT NULL, state TEXT NOT NULL
+        )""",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    run: str
+    recipe: dict[str, Any]
+    state: SwarmState
+
+
+def unfinished(store: Path) -> list[Unfinished]:
+    """Newest first."""
+    with transaction(store, SCHEMA) as db:
+        db.execute("DELETE FROM swarms WHERE saved < ?", (time.time() - KEPT_DAYS * 86400,))
+        rows = db.execute("SELECT run, recipe, state FROM swarms ORDER BY saved DESC").fetchall()
+    return [
+        Unfinished(run, json.loads(recipe), STATE.validate_python(json.loads(s))) for run, recipe, s in rows
+    ]
+
+
+def find(store: Path, part_of_id: str) -> Unfinished:
+    found = [each for each in unfinished(store) if part_of_id in each.run]
+    if len(found) != 1:
+        which = "Several unfinished runs match" if found else "No unfinished run matches"
+        raise UsageError(f"{which} {part_of_id!r}. `dayflow resume` alone lists them.")
+    return found[0]
+
+
+@dataclass
+class Checkpoint:
+    run: Run
+    durable: bool
+    state: SwarmState = field(init=False)
+    discarded: bool = False
+
+    def begin(self, state: SwarmState) -> SwarmState:
+        if self.durable and any(each.run == self.run.id for each in unfinished(self.run.store)):
+            raise UsageError(f"Run {self.run.id} has an unfinished swarm. Resume it, or open another run.")
+        self.state = state
+        self.save()
+        return state
+
+    def restore(self, swarm: str, members: Collection[str], answer: str | None) -> SwarmState:
+        saved = find(self.run.store, self.run.id)
+        state, answer = saved.state, (answer or "").encode(errors="replace").decode().strip()
+        if state.swarm != swarm or state.member not in members:
+            raise UsageError(
+                f"Run {saved.run} belongs to another swarm, {state.swarm!r}. Resume it with that."
+            )
+        if state.question and not answer:
+            raise UsageError(f"Run {saved.run} is waiting for an answer. Give --answer to: {state.question}")
+        if state.question:
+            state.answers.append((state.question, answer))
+            state.question = None
+        elif answer and answer not in dict(state.answers).values():
+            raise UsageError(f"Run {saved.run} has asked nothing. Resume it without --answer.")
+        self.state = state
+        self.run.legs += [leg for leg in state.legs if leg not in self.run.legs]
+        self.run.began = time.monotonic() - state.seconds
+        self.save()
+        return state
+
+    def save(self, outcome: str | None = "unfinished") -> None:
+        """`outcome` is what `dayflow runs` shows, should this be the last that is heard of the run."""
+        self.run.error, self.state.seconds = outcome, self.run.seconds
+        if self.durable:
+            recipe, state = recipes.of(self.run), STATE.dump_python(self.state)
+            with transaction(self.run.store, SCHEMA) as db:
+                row = (self.run.id, time.time(), json.dumps(recipe), json.dumps(state))
+                db.execute("REPLACE INTO swarms VALUES (?, ?, ?, ?)", row)
+            history.record(self.run)
+
+    def discard(self) -> None:
+        self.discarded = True
+        if self.durable:
+            with transaction(self.run.store, SCHEMA) as db:
+                db.execute("DELETE FROM swarms WHERE run = ?", (self.run.id,))
+
+    @asynccontextmanager
+    async def leg(self, name: str, model: str) -> AsyncIterator[Leg]:
+        """One leg to a turn: a resumed turn goes on with the account that it had."""
+        legs = self.state.legs
+        earlier = legs.pop() if len(legs) > len(self.state.turns) else None
+        if earlier:
+            self.run.legs.remove(earlier)
+        try:
+            async with self.run.leg(name, model) as leg:
+                if earlier:
+                    vars(leg).update(vars(earlier), error=None, problem=None)
+                legs.append(leg)
+                yield leg
+        except BaseException:
+            self.save()  # a request that was cut off has been billed for the part that came
+            raise
+
+
+@contextmanager
+def hold(run: Run, durable: bool) -> Iterator[Checkpoint]:
+    """One process at a time. The lock is SQLite's, which ends with its process on every system."""
+    checkpoint = Checkpoint(run, durable)
+    if not durable:
+        yield checkpoint
+        return
+    path = paths.private_folder(run.settings.home / "locks") / run.id
+    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as lock:
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            raise DayflowError(f"Run {run.id} is under way elsewhere. Wait for it, or stop it.") from error
+        yield checkpoint
+    if checkpoint.discarded:
+        with suppress(OSError):
+            path.unlink()

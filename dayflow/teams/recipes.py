@@ -1,0 +1,63 @@
+"""A run's settings in a form that can be stored, so that another process can carry on with the same."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from dayflow.errors import UsageError
+from dayflow.run import Run
+from dayflow.settings import SAMPLE_INBOXES, Settings
+from dayflow.sources.secrets import is_reference
+
+AS_THEY_ARE = ("live", "model", "specialist_model", "budget", "timeout", "date_order", "pace")
+WITHHELD = "withheld:"
+
+
+def of(run: Run) -> dict[str, Any]:
+    settings = run.settings
+    inbox = settings.inbox
+    return {name: getattr(settings, name) for name in AS_THEY_ARE} | {
+        "inbox": _storable(run.id, inbox) if inbox and inbox not in SAMPLE_INBOXES else inbox,
+        "calendars": [_storable(run.id, location) for location in settings.calendars],
+        "tasks": [_storable(run.id, location) for location in settings.tasks],
+        "day": str(settings.day),
+        "zone": settings.zone.key,
+        "me": settings.me,
+        "since": settings.since and str(settings.since),
+    }
+
+
+def settings_of(run_id: str, recipe: dict[str, Any], base: Settings, addresses: Collection[str]) -> Settings:
+    """`addresses` are those that the user has named today. One stands in only if it is the very same."""
+    known = {_storable(run_id, address): address for address in addresses}
+
+    def recall(stored: str, flag: str) -> str:
+        if stored.startswith(WITHHELD) and stored not in known:
+            raise UsageError(
+                f"Run {run_id} read its {flag} from an address. An address can be a secret, so it was not "
+                f"stored. Give the same --{flag} again."
+            )
+        return known.get(stored, stored) if stored.startswith(WITHHELD) else stored
+
+    since = recipe["since"]
+    return replace(
+        base,
+        **{name: recipe[name] for name in AS_THEY_ARE},
+        inbox=recipe["inbox"] and recall(recipe["inbox"], "inbox"),
+        calendars=tuple(recall(stored, "calendar") for stored in recipe["calendars"]),
+        tasks=tuple(recall(stored, "tasks") for stored in recipe["tasks"]),
+        day=date.fromisoformat(recipe["day"]),
+        zone=ZoneInfo(recipe["zone"]),
+        me=tuple(recipe["me"]),
+        since=since if since in (None, "all") else date.fromisoformat(since),
+    )
+
+
+def _storable(run_id: str, location: str) -> str:
+    if "://" in location:  # a feed's address is its password, so keep only enough to know it again
+        return WITHHELD + hashlib.sha256(ascii((run_id, location)).encode()).hexdigest()[:8]
+    return location if is_reference(location) else str(Path(location).absolute())

@@ -1,0 +1,90 @@
+"""OpenTelemetry spans, under the GenAI conventions' names. They hold counts and names, never mail.
+
+Only the API is used here. Until someone installs a tracer provider, it does nothing.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from opentelemetry import trace
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+from dayflow.legs import Leg
+from dayflow.run import Run
+from dayflow.teams.state import Status, SwarmState
+
+
+@dataclass(frozen=True)
+class Tracing:
+    tracer: trace.Tracer
+    span: trace.Span  # the run's
+    run_id: str
+
+    @contextmanager
+    def turn(self, leg: Leg) -> Iterator[None]:
+        before = replace(leg)  # a resumed turn has already reported this much
+        with self.tracer.start_as_current_span(
+            f"invoke_agent {leg.name}",
+            trace.set_span_in_context(self.span),
+            attributes={
+                "gen_ai.operation.name": "invoke_agent",
+                "gen_ai.provider.name": "anthropic",
+                "gen_ai.conversation.id": self.run_id,
+                "gen_ai.agent.name": leg.name,
+                "gen_ai.request.model": leg.model,
+            },
+            record_exception=False,  # its text could quote mail
+            set_status_on_exception=False,
+        ) as span:
+            try:
+                yield
+            except BaseException as error:
+                _failed(span, getattr(error, "code", type(error).__name__))
+                raise
+            finally:
+                span.set_attributes({name: n - _usage(before)[name] for name, n in _usage(leg).items()})
+
+    def ended(self, status: Status, reason: str) -> None:
+        self.span.set_attributes({"dayflow.status": status, "dayflow.reason": reason})
+        if status == "stopped":
+            _failed(self.span, reason)
+
+
+@contextmanager
+def of_run(provider: trace.TracerProvider | None, run: Run, state: SwarmState) -> Iterator[Tracing]:
+    """After a resume, the run's new span is a child of its first, so that all are in one trace."""
+    tracer, carrier = (
+        trace.get_tracer("dayflow.teams", tracer_provider=provider),
+        TraceContextTextMapPropagator(),
+    )
+    span = tracer.start_span(
+        f"invoke_workflow {state.swarm}",
+        carrier.extract(state.trace) if state.trace else None,
+        attributes={
+            "gen_ai.operation.name": "invoke_workflow",
+            "gen_ai.workflow.name": state.swarm,
+            "gen_ai.conversation.id": run.id,
+            "dayflow.live": run.settings.live,
+        },
+    )
+    if not state.trace:
+        carrier.inject(state.trace, trace.set_span_in_context(span))
+    try:
+        yield Tracing(tracer, span, run.id)
+    finally:
+        span.end()
+
+
+def _usage(leg: Leg) -> dict[str, int]:
+    return {
+        "gen_ai.usage.input_tokens": leg.tokens - leg.output_tokens,  # cached ones count here too
+        "gen_ai.usage.cache_creation.input_tokens": leg.cache_write_tokens,
+        "gen_ai.usage.cache_read.input_tokens": leg.cache_read_tokens,
+        "gen_ai.usage.output_tokens": leg.output_tokens,
+    }
+
+
+def _failed(span: trace.Span, code: str) -> None:
+    span.set_attribute("error.type", code)
+    span.set_status(trace.StatusCode.ERROR)
