@@ -47,33 +47,21 @@ def decide(store: Path, seen: Proposal, decision: Decision, by: str = "review") 
         elif decision.action == "reject":
             proposals.settle(db, proposal, "rejected", by, decision.reason)
         proposal = _reread(db, seen)
-    if path := draft_of(store, proposal):
+    if path := proposal.draft(store):
         drafts.publish(path)  # a file cannot be rolled back, so it stays hidden until after the commit
     return proposal
 
 
-def recover(store: Path) -> None:
-    """Publish any draft whose approval was cut off between the commit and the rename."""
-    with transaction(store, SCHEMA) as db:
-        for proposal in proposals.select(db, "status = 'applied' AND tool = 'save_draft'"):
-            if path := draft_of(store, proposal):
-                drafts.publish(path)
-
-
 def _apply(db: sqlite3.Connection, store: Path, proposal: Proposal) -> None:
     if proposal.reply:
-        result = f"{proposal.id}-{proposal.key[:6]}"
-        path = drafts.path_for(store, proposal.scope, result, proposal.reply)
+        name = f"{proposal.id}-{proposal.run[-4:]}"  # a new store starts again at p1
+        path = drafts.path_for(store, proposal.scope, name, proposal.reply)
         drafts.stage(path, proposal.reply, proposal.args["body"])
         result = str(path.relative_to(store.parent))
     else:
         task = found.NewTask(**proposal.args)
         result = found.remember(db, task, proposal.scope, proposal.run, proposal.fingerprint)["id"]
     db.execute("UPDATE proposals SET result = ? WHERE number = ?", (result, proposal.number))
-
-
-def draft_of(store: Path, proposal: Proposal) -> Path | None:
-    return store.parent / proposal.result if proposal.reply and proposal.result else None
 
 
 def edited(proposal: Proposal, changes: dict[str, Any]) -> dict[str, Any]:

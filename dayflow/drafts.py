@@ -75,7 +75,7 @@ def publish(path: Path) -> None:
     """A rename uses the staged file up. However often this is called, the draft appears once."""
     try:
         _staged(path).replace(path)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         pass
     except OSError as error:
         raise _cannot_write(path, error) from error

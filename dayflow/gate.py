@@ -46,6 +46,8 @@ async def hold(run: Run, name: str, args: object) -> Envelope:
     except DayflowError as error:
         run.notes.append(f"{envelope['data']['id']} is not settled. {error}")
         return envelope
+    if path := proposal.draft(run.store):
+        run.notes.append(f"Your draft is saved as {path}")
     return proposal.envelope()
 
 

@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -64,11 +65,14 @@ class Proposal:
     status: str  # a key of TOLD
     decided_by: str | None  # "review", or the id of the run that asked
     reason: str | None
-    result: str | None  # the task's id, or the draft's file name
+    result: str | None  # the task's id, or the draft's path from the store's folder
 
     @property
     def id(self) -> str:
         return f"p{self.number}"
+
+    def draft(self, store: Path) -> Path | None:
+        return store.parent / self.result if self.reply and self.result else None
 
     def envelope(self) -> Envelope:
         reason = {"reason": self.reason} if self.reason else {}
@@ -185,28 +189,44 @@ def get(store: Path, id: str) -> Proposal:
     raise UsageError(f"No proposal has the id {id!r}. `dayflow review --list` shows the ids, such as p1.")
 
 
+def waiting(store: Path) -> list[Proposal]:
+    with transaction(store, SCHEMA) as db:
+        return select(db, "status = 'waiting'")
+
+
+def recover(store: Path) -> None:
+    """Publish any draft whose approval was cut off between the commit and the rename."""
+    with transaction(store, SCHEMA) as db:
+        for (result,) in db.execute("SELECT result FROM proposals WHERE tool = 'save_draft' AND result > ''"):
+            drafts.publish(store.parent / result)
+
+
+def usual_scope(store: Path) -> str:
+    """What `dayflow review` shows. Once there is real mail, trying a lesson must not bury it in samples."""
+    with transaction(store, SCHEMA) as db:
+        return "own" if db.execute("SELECT 1 FROM proposals WHERE scope = 'own'").fetchone() else "samples"
+
+
 def amend(run: Run, brief: Brief) -> Brief:
     """Say how many are waiting. A draft stops waiting once the user has answered that mail themselves."""
+    with suppress(ToolError):  # `dayflow review` will say what is wrong, and the brief still ships
+        recover(run.store)
     scope = run.settings.scope
     answered = {mail.fingerprint for mail in run.sources.inbox.items if mail.answered}
-    waiting = []
+    left = 0
     with transaction(run.store, SCHEMA) as db:
         for proposal in select(db, "scope = ? AND status = 'waiting'", (scope,)):
             if proposal.reply and proposal.key in answered and not (proposal.mail or {}).get("answered"):
                 settle(db, proposal, "withdrawn", run.id, "You have answered that mail.")
             else:
-                waiting.append(proposal.id)
-        aside = scope != "own" and has_own(db)
+                left += 1
     notes = brief.notes
-    if waiting and not run.settings.scratch:
+    if left and not run.settings.scratch:
+        aside = scope != "own" and usual_scope(run.store) == "own"
         command = "dayflow review --scope samples" if aside else "dayflow review"
-        verb = "is" if len(waiting) == 1 else "are"
-        notes += (f"{count(len(waiting), 'proposal')} {verb} waiting for you. Run `{command}`.",)
-    return replace(brief, notes=notes, extra={**brief.extra, "proposals": {"waiting": len(waiting)}})
-
-
-def has_own(db: sqlite3.Connection) -> bool:
-    return db.execute("SELECT 1 FROM proposals WHERE scope = 'own'").fetchone() is not None
+        verb = "is" if left == 1 else "are"
+        notes += (f"{count(left, 'proposal')} {verb} waiting for you. Run `{command}`.",)
+    return replace(brief, notes=notes, extra={**brief.extra, "proposals": {"waiting": left}})
 
 
 def _now() -> str:
