@@ -7,7 +7,7 @@
 
 import datetime
 import inspect
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from dayflow import checkout
 from dayflow.errors import DayflowError, ToolError
 from dayflow.run import Run, current
-from dayflow.views import View, as_sent, event_views, message_view, task_view
+from dayflow.views import as_sent, event_views, message_view, task_view
 
 Kind = Literal["read", "write"]
 Envelope = dict[str, Any]
@@ -102,10 +102,10 @@ class Page(Arguments):
     offset: int = Field(0, ge=0, description="The next_offset of the page before")
 
 
-def page(key: str, views: Sequence[View], offset: int, total: int) -> dict[str, Any]:
+def page(key: str, views: list[dict[str, Any]], offset: int, total: int) -> dict[str, Any]:
     """As many of these views as fit in one result. A count alone is no bound: mail can be long."""
     room = MAX_RESULT - 200  # for the envelope
-    taken: list[View] = []
+    taken: list[dict[str, Any]] = []
     for view in views:
         room -= len(as_sent(view).encode()) + 1
         if room < 0 and taken:

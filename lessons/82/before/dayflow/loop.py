@@ -1,0 +1,105 @@
+"""The agent loop, by hand: ask the model, run the tools that it calls, and ask again until it answers."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from anthropic import AsyncAnthropic
+from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, ToolUseBlock
+
+from dayflow import failures, prompts
+from dayflow.client import connect, send
+from dayflow.legs import Leg
+from dayflow.run import Run, current
+from dayflow.views import as_sent, event_views, message_view, task_view
+
+MAX_TURNS = 30
+MAX_TOKENS = 32_000  # in one reply
+
+
+async def write(run: Run) -> str:
+    request = prompts.dated(prompts.BRIEF_REQUEST, run.settings)
+    async with connect(run.endpoint) as client, run.leg("agent", run.settings.model) as leg:
+        chat = Conversation(run, client, leg, prompts.BRIEFER, describe(TOOLS))
+        chat.messages.append({"role": "user", "content": request})
+        for _ in range(MAX_TURNS):
+            reply = await step(chat)
+            if reply.stop_reason != "tool_use":
+                return text_of(reply)
+        raise failures.out_of_turns(leg)
+
+
+@dataclass(frozen=True)
+class Conversation:
+    run: Run
+    client: AsyncAnthropic
+    leg: Leg
+    system: str
+    tools: Sequence[ToolParam]
+    messages: list[MessageParam] = field(default_factory=list)  # the model's only memory
+
+
+Envelope = dict[str, Any]
+Tool = Callable[[Run], dict[str, Any]]
+
+TOOLS: dict[str, Tool] = {
+    "read_inbox": lambda run: {"messages": [message_view(m) for m in run.sources.inbox.require()]},
+    "read_calendar": lambda run: {"events": event_views(run.sources.calendar.require())},
+    "read_tasks": lambda run: {"tasks": [task_view(task) for task in run.open_tasks()]},
+}
+
+
+async def execute(call: ToolUseBlock) -> Envelope:
+    try:
+        return {"ok": True, "data": TOOLS[call.name](current())}
+    except Exception as error:
+        return {"ok": False, "error": {"code": getattr(error, "code", "failed"), "message": str(error)}}
+
+
+Execute = Callable[[ToolUseBlock], Awaitable[Envelope]]
+
+
+async def step(chat: Conversation, execute: Execute = execute) -> Message:
+    """One turn: a request, then a result for every tool call in its reply."""
+    reply = await ask(chat)
+    calls = [block for block in reply.content if isinstance(block, ToolUseBlock)]
+    if calls:
+        results = [result_of(chat, call, await execute(call)) for call in calls]
+        chat.messages.append({"role": "user", "content": results})
+    return reply
+
+
+async def ask(chat: Conversation) -> Message:
+    if chat.run.budget_left <= 0:
+        raise failures.out_of_budget(chat.leg)
+    reply = await send(
+        chat.client,
+        chat.leg,
+        system=chat.system,
+        tools=chat.tools,
+        messages=chat.messages,
+        max_tokens=MAX_TOKENS,
+        # Every turn sends the whole conversation again. Cached, the old part costs a tenth or less.
+        cache_control={"type": "ephemeral"},
+    )
+    chat.run.delivered(chat.messages[-1]["content"])
+    if reply.stop_reason not in ("tool_use", "end_turn"):
+        raise failures.cut_short(chat.leg, reply.stop_reason)
+    chat.messages.append({"role": "assistant", "content": reply.content})
+    return reply
+
+
+def result_of(chat: Conversation, call: ToolUseBlock, envelope: Envelope) -> ToolResultBlockParam:
+    """A failure goes back like any other result. The model can work around what it is told about."""
+    text = as_sent(envelope)
+    chat.leg.tool_calls += 1
+    chat.run.record_call(chat.leg, call.id, call.name, call.input, text)
+    return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": not envelope["ok"]}
+
+
+def describe(tools: dict[str, Tool]) -> list[ToolParam]:
+    return [{"name": name, "input_schema": {"type": "object", "properties": {}}} for name in tools]
+
+
+def text_of(reply: Message) -> str:
+    return "".join(block.text for block in reply.content if block.type == "text")
