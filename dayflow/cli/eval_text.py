@@ -102,8 +102,11 @@ def _misses(out: Console, names: str, entry: Json) -> None:
 
 def _notes(result: Json) -> Iterator[str]:
     if any(len(entry["runs"]) > 1 for entry in result["engines"]):
-        same = "" if result["live"] else " Offline runs differ only in time, unless --fault breaks some."
-        yield f"Figures are means. Across runs: the lowest and the highest on this same mail.{same}"
+        yield "Figures are means. Across runs: the lowest and the highest on this same mail."
+        if result["live"]:
+            yield "Repeats may share the prompt cache, so the highest cost is the nearest to a morning's."
+        else:
+            yield "Offline runs differ only in time, unless --fault breaks some."
     if result["engines"][0]["recall_interval"]:
         requests = count(result["set"]["needs_reply"], "request")
         yield f"Across mail: a 95% interval, treating the set's {requests} as a random sample."
