@@ -71,6 +71,7 @@ def _outline(run: Run) -> Brief:
         read=len(run.seen & messages.keys()),
         notes=tuple(notes),
         unavailable=unavailable,
+        extra=run.extra,
     )
 
 

@@ -16,9 +16,10 @@ from dayflow.settings import ENGINES, SAMPLE_DAY, SAMPLE_INBOXES, SAMPLE_ZONE, S
 
 Options = dict[str, Any]
 
+SOURCES = ("inbox", "calendar", "tasks")
 FROM_ENVIRONMENT = ("inbox", "live", "model", "specialist_model")
 # What the file says about the user's own data does not apply to the samples.
-ABOUT_OWN_DATA = ("inbox", "calendar", "tasks", "me", "tz", "since", "date_order")
+ABOUT_OWN_DATA = (*SOURCES, "me", "tz", "since", "date_order")
 # Not `live`: a run spends money only when a flag or the environment says so.
 FROM_FILE = (*ABOUT_OWN_DATA, "engine", "model", "specialist_model", "budget", "timeout")
 
@@ -53,7 +54,9 @@ def settings_from(options: Options) -> Settings:
             return parse(options[name]) if name in options else getattr(Settings, name, default)
         except (ValueError, TypeError, LookupError, OSError, OverflowError):
             flag = name.replace("_", "-")
-            raise UsageError(f"--{flag} cannot be {options[name]!r}. Give {expected}.") from None
+            # A source's address may be a secret.
+            given = "empty, or anything but text" if name in SOURCES else repr(options[name])
+            raise UsageError(f"--{flag} cannot be {given}. Give {expected}.") from None
 
     inbox = get("inbox", _location, "a path or an address") if "inbox" in options else None
     calendars = get("calendar", _locations, "paths or addresses", ())

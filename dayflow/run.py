@@ -60,6 +60,7 @@ class Run:
     seen: set[str] = field(default_factory=set)  # ids of the messages that reached a model
     reports: dict[str, str] = field(default_factory=dict)  # paid for, so shown even if the run then fails
     notes: list[str] = field(default_factory=list)  # for the reader of the brief
+    extra: dict[str, Any] = field(default_factory=dict)  # more fields for the brief's JSON
     error: str | None = None
     timers: set[asyncio.Timeout] = field(default_factory=set)  # one for each leg under way
     began: float = field(default_factory=time.monotonic)

@@ -25,6 +25,7 @@ class Tally:
     leg: Leg
     result: ResultMessage | None = None
     text: str = ""  # of the latest reply
+    structured: Any = None  # what it gave to the tool that `output_format` adds
     stop_reason: str | None = None
     usage: dict[str, dict[str, Any]] = field(default_factory=dict)  # of each reply, by its id
     unsent: list[dict[str, Any]] = field(default_factory=list)  # tool results that await the next request
@@ -40,8 +41,13 @@ class Tally:
                 case AssistantMessage(error=None, message_id=str(id), usage=dict(usage)):
                     if id not in self.usage:  # after a broken stream, the harness asks again without one
                         self._new_reply(id, usage)
-                    self.text += "".join(b.text for b in message.content if isinstance(b, TextBlock))
-                    self.leg.tool_calls += sum(isinstance(b, ToolUseBlock) for b in message.content)
+                    for block in message.content:
+                        if isinstance(block, TextBlock):
+                            self.text += block.text
+                        elif isinstance(block, ToolUseBlock):
+                            self.leg.tool_calls += 1
+                            if block.name == "StructuredOutput":
+                                self.structured = block.input
                 case UserMessage(content=list(blocks)):
                     self.unsent += [asdict(b) for b in blocks if isinstance(b, ToolResultBlock)]
                 case ResultMessage():
@@ -72,7 +78,7 @@ class Tally:
 
     def _new_reply(self, id: str, usage: dict[str, Any]) -> None:
         self.usage[id] = dict(usage)
-        self.text, self.stop_reason = "", None
+        self.text, self.structured, self.stop_reason = "", None, None
         self.leg.turns += 1
         self.run.delivered(self.unsent)
         self.unsent = []

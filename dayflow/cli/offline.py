@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from dayflow import checkout
 from dayflow.errors import UsageError
 
 
@@ -12,13 +13,15 @@ def offline(
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 0,
     pace: Annotated[bool, Option("--pace", help="Replies take model-like time.")] = False,
     fault: Annotated[list[str] | None, Option(help="Misbehave, as in 529:calendar. Repeatable.")] = None,
+    gullible: Annotated[bool, Option("--gullible", help="Obey orders in mail, to test defences.")] = False,
     until_eof: Annotated[bool, Option("--until-eof", help="Stop when standard input closes.")] = False,
 ) -> None:
     """Serve the offline model alone, for your own scripts."""
-    from dayflow.offline import OfflineModel
+    from dayflow.offline import OfflineModel, roles
 
+    decide = checkout.require("dayflow.offline.gullible", "--gullible").decide if gullible else roles.decide
     try:
-        model = OfflineModel(pace=pace, faults=fault or (), port=port, remember=0)
+        model = OfflineModel(decide, pace=pace, faults=fault or (), port=port, remember=0)
     except ValueError as error:
         raise UsageError(str(error)) from error
     except OSError as error:

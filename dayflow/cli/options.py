@@ -45,19 +45,24 @@ TextOrJson = Annotated[Literal["text", "json"], Option("--format", help="How to 
 
 
 def with_settings(*groups: dict[str, Any]) -> Callable[[Command], Command]:
-    """Give a command these options. It receives them resolved, as its argument `settings`."""
+    """Give a command these options. It gets them resolved as `settings`, or as they came as `flags`."""
     shared = {name: kind for group in groups for name, kind in group.items()}
 
     def decorate(command: Command) -> Command:
+        parameters = inspect.signature(command).parameters
+
         @functools.wraps(command)
         def run(**given: Any) -> None:
             flags = {name: given.pop(name) for name in shared}
-            command(settings=config.resolve(**flags), **given)
+            if "flags" in parameters:
+                command(flags=flags, **given)
+            else:
+                command(settings=config.resolve(**flags), **given)
 
         keyword = inspect.Parameter.KEYWORD_ONLY
-        own = [p.replace(kind=keyword) for p in inspect.signature(command).parameters.values()]
+        own = [p.replace(kind=keyword) for p in parameters.values() if p.name not in ("settings", "flags")]
         added = [inspect.Parameter(name, keyword, default=None, annotation=shared[name]) for name in shared]
-        run.__signature__ = inspect.Signature([*added, *(p for p in own if p.name != "settings")])  # type: ignore[attr-defined]
+        run.__signature__ = inspect.Signature([*added, *own])  # type: ignore[attr-defined]
         run.__annotations__ = command.__annotations__ | shared
         return run
 

@@ -73,7 +73,7 @@ def _listed(items: Sequence[Item], last: str) -> str:
 
 def _costs(brief: Brief) -> str:
     def row(name: str, legs: Sequence[Leg], seconds: float, detail: str = "") -> str:
-        cells = "".join(f"<td>{figure}</td>" for figure in render._figures(legs, seconds))
+        cells = "".join(f"<td>{figure}</td>" for figure in render.figures(legs, seconds))
         return f"<tr><th>{text(name)} <small>{text(detail)}</small></th>{cells}</tr>\n"
 
     headings = "".join(f"<th>{h}</th>" for h in ("leg", "turns", "in", "cached", "out", "dollars", "time"))

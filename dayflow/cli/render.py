@@ -77,8 +77,8 @@ def show_legs(out: Console, legs: Sequence[Leg], seconds: float, live: bool) -> 
         models = {leg.model.removeprefix("claude-") for leg in group}
         span = max(leg.started + leg.seconds for leg in group) - min(leg.started for leg in group)
         style = "red" if any(leg.error for leg in group) else None
-        costs.add_row(name, ", ".join(sorted(models)), *_figures(group, span), style=style)
-    costs.add_row("total", "", *_figures(legs, seconds), style="bold")
+        costs.add_row(name, ", ".join(sorted(models)), *figures(group, span), style=style)
+    costs.add_row("total", "", *figures(legs, seconds), style="bold")
     out.print()
     out.print(costs)
     if failed := [f"{leg.name} ({leg.error})" for leg in legs if leg.error]:
@@ -88,7 +88,7 @@ def show_legs(out: Console, legs: Sequence[Leg], seconds: float, live: bool) -> 
         out.print(ESTIMATES, style="dim")
 
 
-def _figures(legs: Sequence[Leg], seconds: float) -> Iterable[str]:
+def figures(legs: Sequence[Leg], seconds: float) -> Iterable[str]:
     yield str(sum(leg.turns for leg in legs))
     yield f"{sum(leg.input_tokens + leg.cache_write_tokens for leg in legs):,}"
     yield f"{sum(leg.cache_read_tokens for leg in legs):,}"

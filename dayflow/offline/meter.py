@@ -17,7 +17,9 @@ LOOKBACK = 20  # how many blocks before a mark may end a cached prefix
 
 # Text from the harness that varies by machine or day counts at a fixed size, so that figures repeat.
 FIXED_SIZES = {"# Environment\n": 320, "<total_tokens>": 16, "x-anthropic-billing-header": 24}
-SAVED_TO = re.compile(r"(saved to:? )\S+")
+VARYING = re.compile(r"(saved to:? |duration_ms: )[^\s<]+")
+# The harness lists the subagents on offer inside its own text. They are the caller's, so they count.
+AGENT_LIST = re.compile(r"Available agent types.*(?=Today's date)", re.DOTALL)
 
 
 def tokens(text: str) -> int:
@@ -32,7 +34,7 @@ def block_text(block: Json) -> str:
             return str(block["name"]) + _compact(block["input"])
         case "tool_result":
             result = text_of(block.get("content"))
-            return result if result.startswith("{") else SAVED_TO.sub(r"\1FILE", result)
+            return result if result.startswith("{") else VARYING.sub(r"\1XXXX", result)
         case _:
             return _compact({key: value for key, value in block.items() if key != "cache_control"})
 
@@ -51,7 +53,7 @@ class Meter:
             fixed = next(
                 (start for start in FIXED_SIZES if role == "system" and text.startswith(start)), None
             )
-            total += FIXED_SIZES[fixed] if fixed else tokens(text)
+            total += FIXED_SIZES[fixed] + tokens("".join(AGENT_LIST.findall(text))) if fixed else tokens(text)
             digest.update(ascii((role, fixed or text)).encode())
             if block.get("cache_control"):
                 marks.append(len(prefixes))

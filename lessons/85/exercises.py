@@ -107,7 +107,7 @@ EXERCISES = [
         run=["dayflow brief --engine orch --inbox large", "dayflow trace"],
         hints=[
             "`dayflow trace --full` prints what the model received.",
-            "Mending the prompt would pass. The caps in dayflow/tools.py hold whatever a model asks.",
+            "Mending the prompt would pass. But the caps in dayflow/tools.py hold whatever is asked.",
         ],
         edits=[
             Edit("dayflow/tools.py", old="MAX_LIMIT = 50", new="MAX_LIMIT = 500"),
@@ -192,7 +192,8 @@ EXERCISES = [
         title="Which engine misses what, live",
         kind="measure",
         task="This one needs ANTHROPIC_API_KEY and spends real money, capped here at about 50 cents. "
-        "Run both engines on the large inbox. Hold each needs_reply against fixtures/inbox_large.answers.json, and "
+        "Run both engines on the large inbox. Hold each needs_reply against "
+        "fixtures/inbox_large.answers.json, and "
         "read the messages that were missed. Run it again before you conclude anything.",
         run=["dayflow compare --engines sdk,orch --inbox large --live --budget 0.50 --format json"],
         hints=["Two of the nine are worded as notices: one from HR, and one from a school."],
