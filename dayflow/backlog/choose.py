@@ -1,0 +1,74 @@
+"""Which engine runs. `auto` is settled here, and an engine that cannot finish is stopped before it spends."""
+
+import re
+
+from dayflow import checkout, prompts
+from dayflow.backlog import verdicts
+from dayflow.errors import DayflowError
+from dayflow.run import Run, within
+from dayflow.settings import ENGINES
+from dayflow.text import count
+
+CROSSOVER = 10  # messages; `python -m bench.shard` measures it, and docs/shard.md says how
+CHEAP_TO_TRY = 9  # pages. Up to here a doomed attempt costs little, and shows how an engine fails
+
+
+class TooMuchMail(DayflowError):
+    code = "too_much_mail"
+
+
+def engine_for(run: Run) -> str:
+    engine = run.settings.engine
+    if engine == "auto":
+        engine, why = _auto(run)
+        run.notes.append(f"Chose {engine}: {why}.")
+    if engine != "shard":
+        _check_reach(run, engine)
+    return engine
+
+
+def _auto(run: Run) -> tuple[str, str]:
+    size = len(run.sources.messages)
+    if verdicts.exist(run.store, run.settings):
+        return "shard", "it has stored verdicts, so only new mail is paid for"
+    if size >= CROSSOVER:
+        return "shard", f"the inbox has {count(size, 'message')}, and from {CROSSOVER} it is the better buy"
+    return "sdk", f"the inbox has {count(size, 'message')}, and under {CROSSOVER} shard saves too little"
+
+
+def _check_reach(run: Run, engine: str) -> None:
+    most, prompt = _reach(engine)
+    if _fits(run, prompt, most):
+        return
+    problem = (
+        f"The {engine} engine cannot finish {count(len(run.sources.messages), 'message')}: "
+        f"it has turns for {count(most, 'page')}."
+    )
+    if not _fits(run, prompt, CHEAP_TO_TRY):
+        raise TooMuchMail(f"{problem} Nothing was spent. Use --engine shard, which has no such limit.")
+    run.notes.append(f"{problem} --engine shard has no such limit.")
+
+
+def _reach(engine: str) -> tuple[int, str]:
+    """How many pages the engine has turns for, and the prompt that sets their size."""
+    module = checkout.require(ENGINES[engine], f"--engine {engine}")
+    if engine == "orch":
+        readers = [one for one in module.SPECIALISTS if one.tool == "read_inbox"]
+        turns = sum(one.max_turns - 1 for one in readers)  # the last turn is for the report
+        return turns, " ".join(one.system for one in readers)
+    return module.MAX_TURNS - 2, prompts.BRIEFER  # one turn for the writes, and one for the brief
+
+
+def _fits(run: Run, prompt: str, pages: int) -> bool:
+    """Page as the model would, with the real tool: long mail makes short pages."""
+    from dayflow import tools
+
+    asked = re.search(r"pages of (\d+)", prompt)
+    args = {"limit": int(asked[1]) if asked else tools.MAX_LIMIT, "offset": 0}
+    with within(run):
+        for _ in range(pages):
+            following = tools.dispatch("read_inbox", args).get("data", {}).get("next_offset")
+            if following is None:
+                return True
+            args["offset"] = following
+    return False

@@ -1,0 +1,82 @@
+"""The last brief: which inbox its ids belong to, and what it said. `why` and `mark` start from here."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from dayflow.brief import Brief
+from dayflow.errors import UsageError
+from dayflow.run import Run
+from dayflow.settings import SAMPLE_INBOXES, Settings
+from dayflow.sources import Sources
+from dayflow.sources.records import Message
+from dayflow.store import Schema, transaction
+
+SCHEMA = Schema(
+    "latest",
+    (
+        # One row for each inbox. It holds fingerprints and no mail.
+        """CREATE TABLE latest (
+            inbox TEXT PRIMARY KEY, day TEXT NOT NULL, zone TEXT NOT NULL, me TEXT NOT NULL, since TEXT,
+            run TEXT NOT NULL, engine TEXT NOT NULL, needs_reply TEXT NOT NULL
+        )""",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A message that the user has named, and what the last brief of its inbox made of it."""
+
+    settings: Settings
+    message: Message
+    run: str | None = None  # None if this inbox has had no brief
+    engine: str | None = None
+    listed: bool = False  # under Needs a reply
+
+
+def remember(run: Run, brief: Brief) -> None:
+    settings = run.settings
+    if not settings.inbox:
+        return
+    listed = [run.sources.messages[id].fingerprint for id in brief.needs_reply]
+    since = settings.first_mail_day and str(settings.first_mail_day)
+    source = (_place(settings.inbox), str(settings.day), settings.zone.key, json.dumps(settings.me), since)
+    with transaction(run.store, SCHEMA) as db:
+        said = (run.id, brief.engine, json.dumps(listed))
+        db.execute("REPLACE INTO latest VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*source, *said))
+
+
+def find(id: str, settings: Settings, inbox_named: bool) -> Subject:
+    """Look in the inbox that the user named. If they named none, in the last brief's, as it was read then."""
+    with transaction(settings.store, SCHEMA) as db:
+        briefs = db.execute("SELECT * FROM latest ORDER BY rowid DESC").fetchall()
+    if inbox_named or os.environ.get("DAYFLOW_INBOX"):
+        last = next((row for row in briefs if row["inbox"] == _place(settings.inbox or "")), None)
+    elif last := next(iter(briefs), None):
+        settings = replace(
+            settings,
+            inbox=json.loads(last["inbox"]),
+            day=date.fromisoformat(last["day"]),
+            zone=ZoneInfo(last["zone"]),
+            me=tuple(json.loads(last["me"])),
+            since=date.fromisoformat(last["since"]) if last["since"] else "all",
+        )
+    message = next((mail for mail in Sources(settings).inbox.require() if mail.id == id), None)
+    if message is None:
+        raise UsageError(
+            f"No message has the id {id!r} in the inbox {settings.inbox}. "
+            "The brief shows ids in brackets. For another inbox, add --inbox."
+        )
+    if last is None:
+        return Subject(settings, message)
+    listed = message.fingerprint in json.loads(last["needs_reply"])
+    return Subject(settings, message, last["run"], last["engine"], listed)
+
+
+def _place(inbox: str) -> str:
+    """The same from any folder. As JSON, because a file's name need not be text that SQLite can hold."""
+    return json.dumps(inbox if inbox in SAMPLE_INBOXES or "://" in inbox else str(Path(inbox).absolute()))
