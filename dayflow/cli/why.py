@@ -1,0 +1,77 @@
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from dayflow.cli.options import SOURCES, TextOrJson, with_settings
+from dayflow.settings import Settings
+from dayflow.text import one_line
+
+
+@with_settings(SOURCES)
+def why(
+    context: typer.Context,
+    settings: Settings,
+    id: Annotated[str, typer.Argument(metavar="ID", help="As the brief shows it, such as m3.")],
+    format: TextOrJson = "text",
+) -> None:
+    """Show the verdict on a message, and where it came from."""
+    from dataclasses import asdict
+
+    from rich.text import Text
+
+    from dayflow.backlog import corrections, latest, verdicts
+    from dayflow.cli import render
+
+    subject = latest.find(id, settings, inbox_named=bool(context.params["inbox"]))
+    store, scope, message = settings.store, subject.settings.scope, subject.message
+    facts = {
+        "id": message.id,
+        "from": message.sender,
+        "subject": message.subject,
+        "date": message.date and message.date.isoformat(),
+        "answered": message.answered,
+        "last_brief": subject.run and {"run": subject.run, "engine": subject.engine, "listed": subject.listed},
+        "correction": corrections.by_fingerprint(store, scope).get(message.fingerprint),
+        "verdicts": [
+            asdict(verdict)
+            | asdict(origin)
+            | {"needs_reply": verdict.needs_reply, "due": verdict.due and verdict.due.isoformat()}
+            for verdict, origin in verdicts.history(store, scope, message)
+        ],
+    }
+    if format == "json":
+        render.print_json(facts)
+        return
+    out = render.console()
+    out.print(one_line(f"{corrections.label(message)} [{message.id}]"), style="bold")
+    for name, text in _rows(facts):
+        render.hanging(out, f"  {name:12}", Text(one_line(text)))
+
+
+def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "Sent", f"{(facts['date'] or 'undated')[:16].replace('T', ' ')}, from {facts['from']}"
+    if facts["answered"]:
+        yield "Answered", "You have replied, so no brief lists it."
+    if facts["correction"] is not None:
+        yield "You marked", f"{_needs(facts['correction'])}. This wins over any verdict."
+    if last := facts["last_brief"]:
+        listed = "Listed" if last["listed"] else "Not listed"
+        yield "Last brief", f"{listed} under Needs a reply by {last['engine']}, run {last['run']}"
+    if not facts["verdicts"]:
+        yield "Verdict", "None is stored. `dayflow brief --engine shard` stores one for every message."
+    for number, verdict in enumerate(facts["verdicts"]):
+        yield "Earlier" if number else "Verdict", f"{_needs(verdict['needs_reply'])} ({verdict['kind']})"
+        if verdict["ask"]:
+            yield "They ask", verdict["ask"]
+        if verdict["reply"]:
+            yield "Suggested", verdict["reply"]
+        if verdict["due"]:
+            yield "Deadline", f"{verdict['due']}: {verdict['what']}"
+        reader = verdict["model"] if verdict["live"] else f"Offline rules, in place of {verdict['model']}"
+        yield "Judged by", reader
+        yield "Judged in", f"{verdict['leg']} of run {verdict['run']}"
+
+
+def _needs(reply: bool) -> str:
+    return "Needs a reply" if reply else "Needs no reply"
