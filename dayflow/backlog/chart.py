@@ -10,7 +10,12 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from dayflow.backlog.sizes import Point
 
 # They differ in shape too, so that the lines can be told apart without colour.
-STYLES = {"loop": ("#999999", "^"), "sdk": ("#d55e00", "o"), "orch": ("#0072b2", "s"), "shard": ("#009e73", "D")}
+STYLES = {
+    "loop": ("#999999", "^"),
+    "sdk": ("#d55e00", "o"),
+    "orch": ("#0072b2", "s"),
+    "shard": ("#009e73", "D"),
+}
 
 
 def draw(points: Sequence[Point], caption: str, format: str) -> bytes:

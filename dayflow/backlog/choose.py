@@ -9,7 +9,9 @@ from dayflow.run import Run, within
 from dayflow.settings import ENGINES
 from dayflow.text import count
 
-CROSSOVER = 10  # messages; `python -m bench.shard` measures it, and docs/shard.md says how
+# shard is cheaper at every size, but in sdk the large model reads the mail itself. That is worth a little.
+WORTH_PAYING = 0.02  # dollars a run
+CROSSOVER = 20  # messages: where sdk comes to cost that much more. `python -m bench.shard` measures it
 CHEAP_TO_TRY = 9  # pages. Up to here a doomed attempt costs little, and shows how an engine fails
 
 
@@ -31,9 +33,10 @@ def _auto(run: Run) -> tuple[str, str]:
     size = len(run.sources.messages)
     if verdicts.exist(run.store, run.settings):
         return "shard", "it has stored verdicts, so only new mail is paid for"
+    has = f"the inbox has {count(size, 'message')}"
     if size >= CROSSOVER:
-        return "shard", f"the inbox has {count(size, 'message')}, and from {CROSSOVER} it is the better buy"
-    return "sdk", f"the inbox has {count(size, 'message')}, and under {CROSSOVER} shard saves too little"
+        return "shard", f"{has}, and from {CROSSOVER} it saves about ${WORTH_PAYING} a run or more"
+    return "sdk", f"{has}, and under {CROSSOVER} it costs little to let the large model read them"
 
 
 def _check_reach(run: Run, engine: str) -> None:

@@ -16,7 +16,9 @@ def report(run: Run, judged: Collection[str], reused: int, failure: tuple[str, s
     triaged = len(judged) - reused
     run.extra["verdicts"] = {"triaged": triaged, "reused": reused, "unread": unread}
     if reused:
-        run.notes.append(f"Reused {count(reused, 'stored verdict')}, and triaged {count(triaged, 'message')}.")
+        run.notes.append(
+            f"Reused {count(reused, 'stored verdict')}, and triaged {count(triaged, 'message')}."
+        )
     if not unread:
         return
     code, problem = failure or SKIPPED

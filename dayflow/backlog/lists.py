@@ -111,7 +111,11 @@ def _task(task: Task, today: date) -> str:
     view, details = task_view(task), []
     if task.due:
         late = task.due < today
-        details.append("due today" if task.due == today else f"{'overdue since' if late else 'due'} {task.due}")
+        details.append(
+            "due today" if task.due == today else f"{'overdue since' if late else 'due'} {task.due}"
+        )
     if task.priority:
         details.append(f"{view['priority']} priority")
-    return f"{view['title']} ({', '.join(details)}) [{task.id}]" if details else f"{view['title']} [{task.id}]"
+    return (
+        f"{view['title']} ({', '.join(details)}) [{task.id}]" if details else f"{view['title']} [{task.id}]"
+    )

@@ -45,8 +45,12 @@ def compare_sizes(
 
 def _parse(sizes: str) -> list[int]:
     words = sizes.replace(",", " ").split()
-    if not words or not all(re.fullmatch(r"[1-9][0-9]{0,5}", word) and int(word) <= LARGEST for word in words):
-        raise UsageError(f"--sizes cannot be {sizes!r}. Give numbers from 1 to {LARGEST}, such as 5,120,1200.")
+    if not words or not all(
+        re.fullmatch(r"[1-9][0-9]{0,5}", word) and int(word) <= LARGEST for word in words
+    ):
+        raise UsageError(
+            f"--sizes cannot be {sizes!r}. Give numbers from 1 to {LARGEST}, such as 5,120,1200."
+        )
     return sorted(set(map(int, words)))
 
 

@@ -31,7 +31,8 @@ def why(
         "subject": message.subject,
         "date": message.date and message.date.isoformat(),
         "answered": message.answered,
-        "last_brief": subject.run and {"run": subject.run, "engine": subject.engine, "listed": subject.listed},
+        "last_brief": subject.run
+        and {"run": subject.run, "engine": subject.engine, "listed": subject.listed},
         "correction": corrections.by_fingerprint(store, scope).get(message.fingerprint),
         "verdicts": [
             asdict(verdict)
