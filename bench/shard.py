@@ -47,10 +47,14 @@ def brief(home: Path, engine: str, inbox: object, *more: str) -> Ran:
     env = {"PATH": os.defpath, "PYTHONPATH": str(checkout.ROOT), "HOME": str(home), "DAYFLOW_HOME": str(home)}
     with tempfile.TemporaryFile() as out:
         began, peak = time.perf_counter(), 0
-        process = psutil.Popen([sys.executable, "-m", "dayflow", *words], env=env, stdout=out, stderr=subprocess.DEVNULL)
+        process = psutil.Popen(
+            [sys.executable, "-m", "dayflow", *words], env=env, stdout=out, stderr=subprocess.DEVNULL
+        )
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
+                peak = max(
+                    peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True)))
+                )
             time.sleep(0.1)
         seconds = time.perf_counter() - began
         if process.returncode:

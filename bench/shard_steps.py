@@ -30,7 +30,9 @@ async def shards_without_lists(settings: Settings) -> Sequence[Leg]:
                 sender = reporting.sender_name({"from": mail.sender})
                 inbox["NEEDS_REPLY"].append([mail.id, sender, mail.subject, said.ask, said.reply])
             if said.due:
-                inbox["DEADLINES"].append([mail.id, str(said.due), f"{said.what} ({corrections.label(mail)})"])
+                inbox["DEADLINES"].append(
+                    [mail.id, str(said.due), f"{said.what} ({corrections.label(mail)})"]
+                )
         run.reports = {"inbox": reporting.as_text(inbox), "calendar": calendar, "tasks": tasks}
         await orchestrate.synthesise(run)
         return run.legs
