@@ -21,7 +21,8 @@ async def shards_without_lists(settings: Settings) -> Sequence[Leg]:
         messages, limits = run.sources.inbox.items, Limits(run, shard.AT_ONCE, settings.budget)
         _, calendar, tasks = await asyncio.gather(
             side_by_side(shard.triage(run, limits, part, shard.TRIES) for part in ranges.split(messages)),
-            *(orchestrate.run_specialist(one, run) for one in orchestrate.SPECIALISTS[1:3]),
+            orchestrate.run_specialist(orchestrate.SPECIALISTS[1], run),
+            orchestrate.run_specialist(orchestrate.SPECIALISTS[2], run),
         )
         inbox: reporting.Report = {"NEEDS_REPLY": [], "DEADLINES": []}
         for found in lists.gather(run, verdicts.load(run.store, settings, messages)):

@@ -40,7 +40,7 @@ class Subject:
 
 def remember(run: Run, brief: Brief) -> None:
     settings = run.settings
-    if not settings.inbox:
+    if not settings.inbox or run.sources.inbox.error:  # a refused address may have a password in it
         return
     listed = [run.sources.messages[id].fingerprint for id in brief.needs_reply]
     since = settings.first_mail_day and str(settings.first_mail_day)
