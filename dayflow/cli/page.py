@@ -138,7 +138,7 @@ def timeline(events: Sequence[Event], day: date) -> Iterator[str]:
     for run in runs:
         # One grid row between each two edges: as tall as its minutes, or as its words if they need more.
         edges = sorted({edge for slot in run for edge in (slot.start, slot.end)})
-        rows = " ".join(f"minmax({min(b - a, 7200) / 750:.1f}rem, auto)" for a, b in pairwise(edges))
+        rows = " ".join(f"minmax({min(b - a, 5400) / 750:.1f}rem, auto)" for a, b in pairwise(edges))
         if free_from and (minutes := round((edges[0] - free_from) / 60)):
             parts = (f"{n} {unit}" for n, unit in zip(divmod(minutes, 60), ("h", "min"), strict=True) if n)
             yield f'<p class="gap">{" ".join(parts)} gap</p>'
