@@ -10,6 +10,7 @@ from dayflow import drafts, found, proposals
 from dayflow.errors import DayflowError, ToolError, UsageError
 from dayflow.proposals import SCHEMA, Proposal
 from dayflow.store import transaction
+from dayflow.text import one_line
 from dayflow.tools import validate
 
 EDITABLE = {"add_task": ("title", "due", "priority"), "save_draft": ("body",)}
@@ -34,6 +35,7 @@ class Overtaken(DayflowError):
 
 
 def decide(store: Path, seen: Proposal, decision: Decision, by: str = "review") -> Proposal:
+    reason = one_line(decision.reason or "") or None
     with transaction(store, SCHEMA, found.SCHEMA) as db:
         # We hold the store's write lock. If it is still as the person saw it, nobody can get in between.
         proposal = _reread(db, seen)
@@ -43,9 +45,9 @@ def decide(store: Path, seen: Proposal, decision: Decision, by: str = "review") 
             proposal = _edit(db, proposal, decision.args, by)
         if decision.action == "approve":
             _apply(db, store, proposal)
-            proposals.settle(db, proposal, "applied", by, decision.reason)
+            proposals.settle(db, proposal, "applied", by, reason)
         elif decision.action == "reject":
-            proposals.settle(db, proposal, "rejected", by, decision.reason)
+            proposals.settle(db, proposal, "rejected", by, reason)
         proposal = _reread(db, seen)
     if path := proposal.draft(store):
         drafts.publish(path)  # a file cannot be rolled back, so it stays hidden until after the commit

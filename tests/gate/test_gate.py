@@ -5,14 +5,15 @@ import json
 import warnings
 
 import pytest
+from claude_agent_sdk import CanUseToolShadowedWarning
 
-from dayflow import decisions, gate, proposals
+from dayflow import decisions, gate, harness, proposals
 from dayflow.briefing import brief_of, write_brief
 from dayflow.decisions import Decision
 from dayflow.offline import OfflineModel
 from dayflow.offline.request import Reply
 from dayflow.offline.roles import decide
-from dayflow.run import Run, within
+from dayflow.run import Run, start, within
 from dayflow.settings import Settings
 
 engines = pytest.mark.parametrize("engine", ["loop", "sdk"])
@@ -126,6 +127,24 @@ async def test_a_scratch_run_leaves_nothing_to_review(listed):
     brief = await write_brief(Settings(engine="loop", scratch=True))
     assert brief.extra["proposals"] == {"waiting": 5} and listed() == []
     assert not any("dayflow review" in note for note in brief.notes)
+
+
+async def test_the_sdk_skips_the_callback_for_an_allowed_tool_and_marks_a_denial_as_an_error(written):
+    """Two facts about the harness, which lesson 86 teaches."""
+    errors = []
+    calls = (("add_task", {"title": "Unasked"}), ("save_draft", {"message_id": "m1", "body": "Held."}))
+
+    def script(request):
+        errors[:] = [call.is_error for call in request.calls]
+        return Reply("Done.") if errors else Reply(calls=calls)
+
+    with OfflineModel(decide=script) as model, start(Run(Settings()), model) as run:
+        async with run.leg("agent", run.settings.model) as leg:
+            with pytest.warns(CanUseToolShadowedWarning, match="add_task"):
+                agent = harness.options(run, leg, system="Write.", kinds=("read", "write"), max_turns=3)
+                agent.allowed_tools.append(harness.PREFIX + "add_task")
+                await harness.collect(run, leg, "Go.", agent)
+    assert written() == (["Unasked"], []) and errors == [False, True]
 
 
 def test_ask_without_a_terminal_proposes(cli, written):
