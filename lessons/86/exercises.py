@@ -19,8 +19,11 @@ def writes_wait() -> str:
 
 
 def applies_once() -> str:
-    brief("--engine", "loop")
-    id = next(proposal["id"] for proposal in review() if proposal["tool"] == "save_draft")
+    from dayflow.proposals import propose
+    from dayflow.run import Run
+    from dayflow.settings import Settings
+
+    id = propose(Run(Settings()), "save_draft", {"message_id": "m1", "body": "Yes."})["data"]["id"]
     draft = Path(review(id, "--approve")[0]["draft"])
     draft.unlink()  # as if you had sent it and tidied up
     review(id, "--approve")
