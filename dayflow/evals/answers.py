@@ -22,7 +22,7 @@ class Answers(BaseModel, frozen=True, coerce_numbers_to_str=True):
     needs_reply: tuple[str, ...]  # every other message needs none
     deadlines: dict[str, date] | None = None  # None if nobody labelled them, and {} if there are none
     labels: dict[str, Label] = {}
-    labelled_by: str = ""
+    labelled_by: str | None = None
 
 
 def read_answers(path: Path, ids: Collection[str]) -> Answers:
@@ -35,7 +35,10 @@ def read_answers(path: Path, ids: Collection[str]) -> Answers:
         answers = Answers.model_validate_json(read_text(path, MAX_BYTES))
     except ValidationError as error:
         first = error.errors()[0]
-        raise malformed(f"{'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg']}") from error
+        place = ".".join(map(str, first["loc"])) or "the file"
+        undated = first["type"].startswith("date")
+        fault = f"{first['input']!r} is not a date like 2026-03-12" if undated else first["msg"]
+        raise malformed(f"{place}: {fault}") from error
 
     # The inbox's reader escapes the characters that a brief cannot cite.
     spellings = {unquote(id): id for id in ids} | {id: id for id in ids}

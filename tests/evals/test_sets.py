@@ -77,7 +77,7 @@ def test_your_own_inbox_is_scored_alone_and_on_its_own_day(cli, json_file):
         ('{"needs_reply": [], "deadlines": {"3": "2024-05-07"}}', "no message with the id '3'"),
         (
             '{"needs_reply": [], "deadlines": {"1": "07/05/2024"}}',
-            "deadlines.1: Input should be a valid date",
+            "deadlines.1: '07/05/2024' is not a date like",
         ),
         ('{"needs_reply": []}', "has no recall"),
     ],
