@@ -208,6 +208,7 @@ def test_an_interrupt_leaves_no_process(scratch):
     ("args", "words"),
     [
         (["--tasks", "package.json"], "package.json: expected a list of tasks"),
+        (["--calendar", "http://127.0.0.1:9/secret.ics"], "dayflow: --calendar takes a .json file here."),
         (["--live"], "A live run needs a key."),
     ],
 )

@@ -112,14 +112,13 @@ function samples(inbox: string): Settings["files"] {
 
 /** npm runs a script in the package's folder, and keeps the user's own in INIT_CWD. */
 function paths(flag: string, given: string[]): string[] {
+  if (given.some((path) => !/\.json$/i.test(path) || path.includes("://"))) {
+    const takes = flag === "inbox" ? "small, large or a .json file" : "a .json file";
+    // The value is not repeated: a calendar's address may be a secret.
+    throw new UsageError(`--${flag} takes ${takes} here. For anything else, use dayflow itself.`);
+  }
   const locate = (path: string) => absolute(process.env.INIT_CWD ?? ".", path.replace(/^~(?=\/)/, homedir));
-  const expected = `${flag === "inbox" ? "small, large or " : ""}a .json file. For other formats, use dayflow itself`;
-  const isJson = (path: string) => /\.json$/i.test(path) && !path.includes("://");
-  return [
-    ...new Set(
-      given.map((text) => check(flag, text, expected, (path) => (isJson(path) ? locate(path) : undefined))),
-    ),
-  ];
+  return [...new Set(given.map(locate))];
 }
 
 function toggle(given: string): boolean {

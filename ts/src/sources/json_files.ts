@@ -5,6 +5,7 @@ import { readFileSync, statSync } from "node:fs";
 import { DateTime } from "luxon";
 
 import { messageOf, UsageError } from "../errors.ts";
+import { oneLine } from "../text.ts";
 import type { Event, Message, Task } from "./records.ts";
 
 type Row = Record<string, unknown>;
@@ -59,7 +60,7 @@ function read<T>(path: string, noun: string, convert: (row: Row) => T): T[] {
   try {
     rows = JSON.parse(content);
   } catch (error) {
-    throw malformed(`this is not valid JSON (${messageOf(error)})`);
+    throw malformed(`this is not valid JSON (${oneLine(messageOf(error))})`);
   }
   if (isRow(rows)) rows = rows[noun];
   if (!Array.isArray(rows)) throw malformed(`expected a list of ${noun}`);
