@@ -22,6 +22,7 @@ from dayflow.teams.items import (
     ToolResultItem,
 )
 from dayflow.teams.questions import Answer, answer_question, route_by_words
+from dayflow.teams.replies import REPLY_SWARM, Drafted, draft_reply, resume_reply
 from dayflow.teams.resuming import reopen
 from dayflow.teams.state import SwarmResult, SwarmState, Turn
 from dayflow.teams.swarm import Swarm
@@ -36,8 +37,10 @@ from dayflow.teams.termination import (
 from dayflow.teams.toolbox import function_tool
 
 __all__ = [
+    "REPLY_SWARM",
     "Agent",
     "Answer",
+    "Drafted",
     "FunctionTermination",
     "Handoff",
     "HandoffCallItem",
@@ -67,12 +70,14 @@ __all__ = [
     "TurnEnd",
     "TurnStart",
     "answer_question",
+    "draft_reply",
     "function_tool",
     "keep_all",
     "keep_last",
     "open_run",
     "remove_tools",
     "reopen",
+    "resume_reply",
     "route_by_words",
     "run_handoffs",
     "unfinished",

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from dayflow import history, paths
 from dayflow.errors import DayflowError, UsageError
-from dayflow.legs import Leg
+from dayflow.legs import Leg, total_cost
 from dayflow.run import Run
 from dayflow.store import Schema, transaction
 from dayflow.teams import recipes
@@ -36,6 +36,18 @@ class Unfinished:
     run: str
     recipe: dict[str, Any]
     state: SwarmState
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "run": self.run,
+            "swarm": self.state.swarm,
+            "message_id": self.state.context.get("message_id"),
+            "member": self.state.member,
+            "question": self.state.question,
+            "live": self.recipe["live"],
+            "requests": self.state.requests,
+            "cost_usd": total_cost(self.state.legs),
+        }
 
 
 def unfinished(store: Path) -> list[Unfinished]:
@@ -61,6 +73,7 @@ class Checkpoint:
     run: Run
     durable: bool
     state: SwarmState = field(init=False)
+    recorded: tuple[str | None, int] | None = None  # what `dayflow runs` was last told
     discarded: bool = False
 
     def begin(self, state: SwarmState) -> SwarmState:
@@ -98,7 +111,9 @@ class Checkpoint:
             with transaction(self.run.store, SCHEMA) as db:
                 row = (self.run.id, time.time(), json.dumps(recipe), json.dumps(state))
                 db.execute("REPLACE INTO swarms VALUES (?, ?, ?, ?)", row)
-            history.record(self.run)
+            if self.recorded != (news := (outcome, self.state.tokens)):
+                history.record(self.run)
+                self.recorded = news
 
     def discard(self) -> None:
         self.discarded = True

@@ -5,14 +5,19 @@ Only the API is used here. Until someone installs a tracer provider, it does not
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from opentelemetry import trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
+from dayflow.errors import UsageError
 from dayflow.legs import Leg
 from dayflow.run import Run
 from dayflow.teams.state import Status, SwarmState
+
+_asked_for: ContextVar[trace.TracerProvider | None] = ContextVar("provider", default=None)
 
 
 @dataclass(frozen=True)
@@ -54,10 +59,8 @@ class Tracing:
 @contextmanager
 def of_run(provider: trace.TracerProvider | None, run: Run, state: SwarmState) -> Iterator[Tracing]:
     """After a resume, the run's new span is a child of its first, so that all are in one trace."""
-    tracer, carrier = (
-        trace.get_tracer("dayflow.teams", tracer_provider=provider),
-        TraceContextTextMapPropagator(),
-    )
+    tracer = trace.get_tracer("dayflow.teams", tracer_provider=provider or _asked_for.get())
+    carrier = TraceContextTextMapPropagator()
     span = tracer.start_span(
         f"invoke_workflow {state.swarm}",
         carrier.extract(state.trace) if state.trace else None,
@@ -74,6 +77,32 @@ def of_run(provider: trace.TracerProvider | None, run: Run, state: SwarmState) -
         yield Tracing(tracer, span, run.id)
     finally:
         span.end()
+
+
+@contextmanager
+def written_to(path: Path | None) -> Iterator[None]:
+    """Within this block, spans go to the end of a file, one to a line."""
+    if path is None:
+        yield
+        return
+    try:
+        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
+
+        file = path.open("a", encoding="utf-8")
+    except ImportError as error:
+        raise UsageError("--spans needs one more package: pip install opentelemetry-sdk") from error
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Give --spans another file.") from error
+    provider = TracerProvider(shutdown_on_exit=False)
+    exporter = ConsoleSpanExporter(out=file, formatter=lambda span: span.to_json(indent=None) + "\n")
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    token = _asked_for.set(provider)
+    try:
+        yield
+    finally:
+        _asked_for.reset(token)
+        file.close()
 
 
 def _usage(leg: Leg) -> dict[str, int]:
