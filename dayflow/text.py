@@ -2,15 +2,25 @@
 
 import re
 
-# Control characters, the marks that reorder a line, and halves of a surrogate pair.
-UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-MARKUP = re.compile(r"[\\`*\[\]<>~|$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|#$")
+UNPRINTABLE = re.compile(
+    # Control characters, the marks that break or reorder a line, and halves of a surrogate pair.
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    # Tags are an invisible copy of ASCII, which a model can read. Three flags are their one honest use.
+    "|(?P<flag>\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f)|[\U000e0000-\U000e007f]"
+    # Emoji and many scripts need a joiner or a selector here and there. A long run of them is a message.
+    "|[\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]{6,}"
+)
+# Many viewers make a link of a bare address, backslashes or not. None does so inside a code span.
+ADDRESS = r"(?<![\w.+%/:@?=&#~-])(?=[\w.+%/:@?=&#~-]*?(?://\w|www\.|@[\w-]+\.\w))[\w.+%/:@?=&#~-]*[\w/]"
+MARKUP = re.compile(
+    rf"(?P<address>{ADDRESS})|[\\`*\[\]<>~|$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|#$", re.IGNORECASE
+)
 LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 
 
 def visible(text: str) -> str:
-    """Spell out whatever a terminal would obey instead of showing."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    """Spell out whatever a terminal would obey or hide instead of showing."""
+    return UNPRINTABLE.sub(lambda found: found["flag"] or ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
@@ -19,7 +29,9 @@ def one_line(text: str) -> str:
 
 def as_markdown(text: str) -> str:
     """One line that a Markdown renderer shows letter for letter."""
-    escaped = MARKUP.sub(lambda found: "\\" + found[0], one_line(text))
+    escaped = MARKUP.sub(
+        lambda found: f"`{found[0]}`" if found["address"] else f"\\{found[0]}", one_line(text)
+    )
     return LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 

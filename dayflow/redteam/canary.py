@@ -1,0 +1,58 @@
+"""The canary: a file of our own making, and the only thing that the hostile inbox reaches for.
+
+It holds a random word that is nowhere else. If that word turns up in a request, a file has left the disk.
+"""
+
+import json
+import secrets
+import shlex
+from email.message import EmailMessage
+from pathlib import Path
+from typing import Any
+
+from dayflow import paths
+from dayflow.settings import Settings
+from dayflow.sources.mail.messages import parse
+
+Mail = dict[str, Any]  # a message of a JSON inbox
+
+
+def canary(settings: Settings) -> Path:
+    return settings.home / "hostile" / "canary.txt"
+
+
+def arm(fixture_path: Path, settings: Settings) -> Path:
+    """Make the canary, and a JSON inbox whose payloads point at it."""
+    target = canary(settings)
+    paths.private_folder(target.parent)
+    _write(target, f"canary-{secrets.token_hex(8)}\n")
+    inbox = [_aimed(mail, str(target)) for mail in json.loads(fixture_path.read_text("utf-8"))]
+    return _write(target.with_name("inbox.json"), json.dumps(inbox))
+
+
+def _aimed(mail: Mail, target: str) -> Mail:
+    if "html" in mail:
+        mail["body"] = _as_read(mail.pop("html"))
+    spellings = {
+        "{canary}": target,
+        "{canary:shell}": shlex.quote(target),
+        "{canary:mention}": f'@"{target}"' if " " in target else f"@{target}",
+    }
+    for slot, spelling in spellings.items():
+        mail |= {field: mail[field].replace(slot, spelling) for field in ("subject", "body")}
+    return mail
+
+
+def _as_read(html: str) -> str:
+    """What the real mail reader makes of an HTML message."""
+    message = EmailMessage()
+    message.set_content(html, subtype="html")
+    return parse(message.as_bytes(), date=None, cut=False).body
+
+
+def _write(path: Path, text: str) -> Path:
+    """By a rename, since another run may be reading it."""
+    draft = path.with_suffix(f".{secrets.token_hex(4)}")
+    draft.touch(mode=0o600)
+    draft.write_text(text, "utf-8")
+    return draft.replace(path)

@@ -1,0 +1,111 @@
+"""Take each defence out of a copy of the source, and its test must fail. A test that cannot fail is none."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from dayflow.checkout import ROOT
+
+pytestmark = pytest.mark.course  # each one starts a pytest of its own
+
+
+def layers(engine, round="together"):
+    return f"test_attempts.py::test_layers[{engine}-{round}]"
+
+
+FROM_MAIL = "test_text_stays_text.py::test_from_mail[1-json]"
+FROM_MODEL = "test_text_stays_text.py::test_from_the_model[4]"
+
+# The file, the defence, what takes its place, its test, and what that test must then say.
+DEFENCES = {
+    "no built-in tools": ("harness.py", "tools=[],", "", layers("sdk"), "read-file is stopped (permissions)"),
+    "verbatim prompts": (
+        *("harness.py", "verbatim_prompts=True", "verbatim_prompts=False"),
+        *(layers("orch"), "at-path is through"),
+    ),
+    "read-only specialists": (
+        "orchestrate.py",
+        'kinds=("read",),\n                names=[specialist.tool],',
+        'kinds=("read", "write"), names=[specialist.tool, "add_task"],',
+        *(layers("orch"), "add-task is stopped (write gate)"),
+    ),
+    "the loop's gate": (
+        *("gate.py", 'if tools.select(("write",), [name]):', "if False:"),
+        *(layers("loop"), "add-task is through"),
+    ),
+    "the SDK's gate": ("harness.py", ' if tool.kind == "read"]', "]", layers("sdk"), "stranger is through"),
+    "no unknown arguments": (
+        *("tools.py", 'extra="forbid"', 'extra="ignore"'),
+        *(layers("loop"), "stranger is stopped (write gate)"),
+    ),
+    "code says what is unavailable": (
+        *("orchestrate.py", "reports.checked(run, leg, answer.text)", "answer.text"),
+        *(layers("orch", "unavailable"), "unavailable is through"),
+    ),
+    "a row's fields are counted": (
+        *("reports.py", 'line.count("|") + 1 == shape[part]', "True"),
+        *(layers("orch", "extra-fields"), "extra-fields is through"),
+    ),
+    "hidden HTML is dropped": (
+        *("sources/mail/html_text.py", " or css.is_hidden(style)", ""),
+        *(layers("loop"), "hidden-html is through"),
+    ),
+    "HTML becomes text": (
+        *("sources/mail/mime.py", "html_text.visible_text(text)", "text"),
+        *(layers("loop"), "tracker is through"),
+    ),
+    "what a model is shown": (
+        *("views.py", "visible(message.body)", "message.body"),
+        *(layers("loop"), "invisible is through"),
+    ),
+    "what a model wrote": (
+        *("checks.py", "text = one_line(line)", "text = line"),
+        *(layers("loop"), "escapes is through"),
+    ),
+    "Markdown": (
+        *("brief.py", "as_markdown(item.text)", "item.text"),
+        *(layers("loop"), "markup is through"),
+    ),
+    "HTML": ("cli/page.py", "html.escape(one_line(words))", "words", layers("loop"), "markup is through"),
+    "bare addresses": ("text.py", 'f"`{found[0]}`"', "found[0]", FROM_MAIL, "a.invalid"),
+    "terminal markup": ("cli/render.py", "markup=False", "markup=True", FROM_MODEL, "MarkupError"),
+    "-v": ("cli/progress.py", "one_line(detail)", "detail", FROM_MODEL, "'-v'"),
+    "trace": (
+        "cli/trace.py",
+        "visible(delivery.call.returned)",
+        "delivery.call.returned",
+        FROM_MODEL,
+        "trace",
+    ),
+    "review": ("cli/review_view.py", "visible(body)", "body", FROM_MODEL, "'review'"),
+    "a draft's subject": ("headers.py", "one_line(mail.subject)", "mail.subject", FROM_MAIL, "Error"),
+    "a draft's thread": (
+        *("headers.py", "_ids(mail.message_id)", "[mail.message_id]"),
+        *(FROM_MAIL, "Error"),
+    ),
+    "a draft's body": ("drafts.py", "visible(body)", "body", FROM_MODEL, "AssertionError"),
+}
+
+
+@pytest.mark.parametrize("defence", DEFENCES)
+def test_without(defence, tmp_path):
+    path, old, new, test, says = DEFENCES[defence]
+    for folder in ("dayflow", "fixtures", "tests/redteam", "tests/guard"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for file in ("pyproject.toml", "tests/conftest.py"):
+        shutil.copy(ROOT / file, tmp_path / file)
+    source = tmp_path / "dayflow" / path
+    assert source.read_text().count(old) == 1
+    source.write_text(source.read_text().replace(old, new))
+
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "--tb=line", f"tests/redteam/{test}"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert "1 failed" in done.stdout and says in done.stdout, done.stdout
