@@ -87,8 +87,8 @@ class Limits:
         """A rate limit is no fault of the shard's, so it uses up none of its tries. Everyone slows down."""
         if self.stopped:
             return False
-        self.failure = (failure.code, str(failure))
         if failure.code != "rate_limit":
+            self.failure = (failure.code, str(failure))
             self._failures += 1
             self.stopped = failure.code in HOPELESS or self._failures >= MOST_FAILURES
             return False
@@ -97,5 +97,6 @@ class Limits:
         if now >= self._resume_at:  # shards that were refused together count once
             self.width = max(self.width // 2, 1)
             self._resume_at, self._pause = now + self._pause, min(self._pause * 2, LONGEST_PAUSE)
-        self.stopped = self._resume_at > self._give_up_at
+        if self._resume_at > self._give_up_at:
+            self.stopped, self.failure = True, (failure.code, str(failure))
         return True

@@ -1,17 +1,24 @@
 """The two parts in the shard engine: a specialist with a page in its request, and the opening line."""
 
 import json
+import re
 from contextlib import suppress
 from datetime import date
 
+from dayflow.offline.dates import find_dates
 from dayflow.offline.request import Json, Reply, Request
 from dayflow.offline.triage import triage
+
+RELATIVE = re.compile(
+    r"(?i)(?:this |next )?(?:today|tonight|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+)
 
 
 def answer(request: Request) -> Reply | None:
     if "StructuredOutput" in request.tools and request.takes("StructuredOutput", "verdicts"):
         page = [line for line in _json_lines(request) if "id" in line]
-        return Reply(calls=(("StructuredOutput", _verdicts(page, request.today or date.today())),))
+        found = _verdicts(page, request.today or date.today(), "real dates" in request.system)
+        return Reply(calls=(("StructuredOutput", found),))
     if "opening line" in request.system and not request.tools:
         return next((Reply(_opening(digest)) for digest in _json_lines(request)), None)
     return None
@@ -26,7 +33,7 @@ def _json_lines(request: Request) -> list[Json]:
     return found
 
 
-def _verdicts(page: list[Json], today: date) -> Json:
+def _verdicts(page: list[Json], today: date, real_dates: bool) -> Json:
     verdicts: list[Json] = []
     rest: dict[str, list[str]] = {}
     for message in page:
@@ -36,11 +43,22 @@ def _verdicts(page: list[Json], today: date) -> Json:
             verdict["due"] = str(reading.due)
             if reading.what != verdict.get("ask"):
                 verdict["what"] = reading.what
+        if real_dates:
+            sent = date.fromisoformat(message["date"][:10]) if message.get("date") else today
+            verdict |= {key: _pinned(verdict[key], sent) for key in ("ask", "what") if key in verdict}
         if verdict:
             verdicts.append({"id": message["id"], "kind": reading.kind, **verdict})
         else:
             rest.setdefault(reading.kind, []).append(message["id"])
     return {"verdicts": verdicts, "rest": rest}
+
+
+def _pinned(text: str, sent: date) -> str:
+    """In mail of Monday 9 March, "by tomorrow" becomes "by Tuesday 10 March"."""
+    for found in reversed(list(find_dates(text, sent))):
+        if RELATIVE.fullmatch(text[found.start : found.end]):
+            text = f"{text[: found.start]}{found.day:%A} {found.day.day} {found.day:%B}{text[found.end :]}"
+    return text
 
 
 def _opening(digest: Json) -> str:

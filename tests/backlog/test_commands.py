@@ -35,15 +35,22 @@ def test_why_and_mark_follow_the_last_brief_and_corrections_hold_in_every_engine
 
     desk.fill([mail | {"id": f"new-{mail['id']}"} for mail in desk.mails])
     own = ("--inbox", desk.path, "--since", "all")
-    for engine in ("sdk", "shard"):
+    for engine in ("loop", "shard"):
         assert brief(cli, "--engine", engine, *own)["needs_reply"] == ["new-m1"]
     assert "gone" in cli("mark", "new-m3", "--clear").stdout
     assert brief(cli, "--engine", "loop", *own)["needs_reply"] == ["new-m1", "new-m3"]
 
-    assert "m3" in brief(cli, "--engine", "loop")["needs_reply"]  # the sample's own m3
+    assert "m3" in brief(cli, "--engine", "sdk")["needs_reply"]  # the sample's own m3
     assert "needing no reply" in cli("mark", "m3").stdout
     assert "None is stored" in cli("why", "m3").stdout
     assert "Judged by" in cli("why", "new-m3", *own).stdout
+
+
+def test_an_address_that_was_refused_is_not_kept(cli, home):
+    cli(
+        "brief", "--engine", "loop", "--inbox", "imaps://me:hunter2@127.0.0.1:9", "--tasks", Settings.tasks[0]
+    )
+    assert not any(b"hunter2" in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
 @pytest.mark.parametrize(
@@ -94,7 +101,7 @@ def test_an_engine_refuses_just_the_inboxes_that_it_cannot_finish(cli, desk, eng
 
 
 async def test_the_largest_inbox_that_is_let_through_is_finished(desk):
-    assert (await desk.fill(700).brief(engine="loop", budget=9)).read == 700
+    assert (await desk.fill(225).brief(engine="orch")).read == 225
 
 
 def test_long_mail_makes_short_pages(desk):

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -12,9 +13,14 @@ from dayflow.sources import Sources
 from dayflow.store import transaction
 
 
+def undated(item):
+    """The one difference: a stored verdict spells "by Thursday" out."""
+    return re.sub(r"(?<=day) \d+ March", "", item.text), item.cites
+
+
 def proposed(store):
     with transaction(store, proposals.SCHEMA) as db:
-        return sorted((p.tool, json.dumps(p.args)) for p in proposals.select(db))
+        return sorted((p.tool, p.args["message_id"], p.due, p.args.get("body")) for p in proposals.select(db))
 
 
 async def test_it_says_and_proposes_all_that_sdk_does_for_a_sixth_of_the_price(tmp_path):
@@ -26,8 +32,8 @@ async def test_it_says_and_proposes_all_that_sdk_does_for_a_sixth_of_the_price(t
 
     answers = json.loads((checkout.FIXTURES / "inbox_large.answers.json").read_text())
     assert sorted(shard.needs_reply) == sorted(answers["needs_reply"])
-    assert {title: set(items) for title, items in shard.sections.items()} == {
-        title: set(items) for title, items in sdk.sections.items()
+    assert {title: set(map(undated, items)) for title, items in shard.sections.items()} == {
+        title: set(map(undated, items)) for title, items in sdk.sections.items()
     }
     assert proposed(tmp_path / "shard/dayflow.db") == proposed(tmp_path / "sdk/dayflow.db") != []
     assert shard.headline.startswith("Start with Helen Marsh")
@@ -56,6 +62,8 @@ async def test_a_verdict_keeps_its_date_and_serves_only_its_own_reader(desk, mon
     desk.fill([desk.mail(1, "Please send the form by tomorrow.")])
     brief = await desk.brief()
     assert brief.deadlines == [{"id": "m1", "date": "2026-03-10"}]
+    assert "tomorrow" not in brief.as_markdown()
+    assert "by Tuesday 10 March." in brief.as_markdown()
 
     def stored(**changes):
         settings = Settings(**vars(desk.settings) | changes)

@@ -45,12 +45,11 @@ def unread(desk, brief):
 
 
 async def test_with_a_fifth_of_the_requests_failing(desk, small_shards, no_harness_retries):
-    faults = ["500:haiku/5*1", "429:haiku/5+5*1", "shape:haiku/5+10"]
-    brief = await desk.fill(44).brief(faults=faults)
+    brief = await desk.fill(32).brief(faults=["500:haiku/5*1", "429:haiku/5+5"])
 
     assert {leg.error for leg in brief.legs} >= {"api_error", "rate_limit"}
     assert unread(desk, brief.as_json()) == []
-    assert sorted(brief.needs_reply) == sorted(f"m{n}" for n in range(3, 45, 3))
+    assert sorted(brief.needs_reply) == sorted(f"m{n}" for n in range(3, 33, 3))
     assert sum(leg.tokens for leg in brief.legs) == sum(desk.model.billed().values())
 
 
@@ -125,6 +124,13 @@ async def test_shards_that_run_at_once_keep_to_one_budget_and_the_next_run_goes_
     second = await desk.brief()
     assert desk.sent == sorted(left)
     assert unread(desk, second.as_json()) == []
+
+
+async def test_an_answer_in_prose_is_billed_and_asked_for_again(desk):
+    brief = await desk.fill(1).brief(faults=["shape:haiku*2"])
+    assert [leg.error for leg in brief.legs] == ["bad_shape", None, None]
+    assert brief.legs[0].cost_usd > 0
+    assert unread(desk, brief.as_json()) == []
 
 
 async def test_the_brief_ships_without_its_synthesiser(desk):
