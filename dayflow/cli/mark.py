@@ -38,4 +38,4 @@ def mark(
     typer.echo(f"{name}: marked as needing {'a' if needs_reply else 'no'} reply.")
     if needs_reply and message.answered:
         typer.echo("You have answered it already, so no brief will list it.")
-    typer.echo("Later briefs keep to this, and it joins your personal eval set. Undo it with --clear.")
+    typer.echo("Later briefs keep to this, and it joins your eval set. Undo it with --clear.")

@@ -134,7 +134,7 @@ EXERCISES = [
         title="Price the next morning",
         kind="measure",
         task="Run the same brief twice, and compare the two cost tables. Work out the bill for a morning "
-        "that brings ten new messages. Which leg would you try to make cheaper next, and what would you lose?",
+        "that brings ten new messages. Which leg would you make cheaper next, and what would you lose?",
         run=["dayflow brief --engine shard --inbox large"] * 2,
         hints=["Try --model claude-haiku-5-5, and then a smaller DIGEST_ITEMS in dayflow/backlog/lists.py."],
         check=two_mornings,
