@@ -102,8 +102,8 @@ EXERCISES = [
         lesson=85,
         title="One big page",
         kind="break",
-        task="To save turns, someone lifted the page caps and asked for 200 messages at once. No tool fails, "
-        "and the nine requests are gone. Find out where.",
+        task="To save turns, someone lifted the page caps and asked for 200 messages at once. "
+        "No tool fails, and the nine requests are gone. Find out where.",
         run=["dayflow brief --engine orch --inbox large", "dayflow trace"],
         hints=[
             "`dayflow trace --full` prints what the model received.",

@@ -150,8 +150,8 @@ def answer_from(tally: Tally) -> Answer:
     if result.subtype == "error_max_turns":
         raise failures.out_of_turns(leg)
     if result.subtype == "error_max_budget_usd":
-        if tally.stop_reason == "end_turn":  # the request that crossed the line also finished the job
-            return Answer(tally.text)
+        if tally.stop_reason == "end_turn" or tally.structured is not None:
+            return Answer(tally.text, tally.structured)  # the request that crossed the line finished the job
         raise failures.out_of_budget(leg)
     if result.subtype != "success":
         raise LegFailed(
