@@ -1,5 +1,6 @@
 """The `anthropic` client for a run, and one billed request on it."""
 
+import ssl
 from typing import Any
 
 import anthropic
@@ -10,7 +11,14 @@ from dayflow import failures
 from dayflow.endpoint import KEYS, OFFLINE_KEY, RETRIES, Endpoint, require_key
 from dayflow.legs import Leg
 
-OFFLINE_HEADERS = {"accept", "anthropic-version", "content-length", "content-type"}
+# The last is the client's note to itself, on how to wrap the reply.
+OFFLINE_HEADERS = {
+    "accept",
+    "anthropic-version",
+    "content-length",
+    "content-type",
+    "x-stainless-raw-response",
+}
 
 
 def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
@@ -25,7 +33,10 @@ def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
             kept | {"host": request.url.netloc.decode(), "x-api-key": OFFLINE_KEY}
         )
 
-    http = anthropic.DefaultAsyncHttpxClient(trust_env=False, event_hooks={"request": [own_headers_only]})
+    trust_nobody = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # plain HTTP has no use for certificates
+    http = anthropic.DefaultAsyncHttpxClient(
+        trust_env=False, verify=trust_nobody, event_hooks={"request": [own_headers_only]}
+    )
     return anthropic.AsyncAnthropic(
         base_url=endpoint.offline_url,
         api_key=OFFLINE_KEY,
@@ -51,6 +62,8 @@ async def send(client: anthropic.AsyncAnthropic, leg: Leg, **request: Any) -> Me
         raise failures.api_error(leg, 500 if usage else error.status_code, error.message) from error
     except (anthropic.APIConnectionError, httpx2.TransportError) as error:
         raise failures.api_error(leg, None, str(error) or type(error).__name__) from error
+    except ValueError as error:  # the client could not parse what came
+        raise failures.bad_shape(leg, "a tool call was not valid JSON") from error
     finally:
         if usage:
             leg.turns += 1

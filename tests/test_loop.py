@@ -3,7 +3,9 @@ import os
 
 import pytest
 
-from dayflow.offline import Reply, roles
+from dayflow.briefing import write_brief
+from dayflow.offline import OfflineModel, Reply, roles
+from dayflow.settings import Settings
 
 
 async def test_the_loop_reads_all_three_sources_and_writes_a_brief(watched):
@@ -52,6 +54,12 @@ async def test_a_failed_leg_says_why_and_is_billed(watched, settings, code, spen
     brief, _ = await watched(engine="loop", **settings)
     assert brief.error and brief.legs[0].error == code
     assert (brief.cost_usd > 0) == spent
+
+
+async def test_a_tool_call_that_cannot_be_parsed_fails_the_leg():
+    with OfflineModel(lambda _: Reply(calls=(("read_inbox", {"a": "\ud83d"}),))) as model:
+        brief = await write_brief(Settings(engine="loop"), model=model)
+    assert brief.legs[0].error == "bad_shape"
 
 
 async def test_a_passing_overload_is_retried(watched):

@@ -69,6 +69,7 @@ def same_brief(ours, theirs):
 def test_the_tables_prompts_tools_and_escapes_are_equal():
     rng = random.Random(85)
     letters = [*"ab1é😀 \t\n\r\x1b\x1f\x85\x9b\xa0\u202e\ufeff\ud800_*#&;-.)[]<|$\\"]
+    letters += ["//", "www.", "@a.b", "\u2028", "\U000e0041", "\u200b" * 3]
     samples = ["".join(rng.choices(letters, k=rng.randrange(9))) for _ in range(2000)]
     os.environ["CLAUDE_CODE_USE_BEDROCK"] = "1"  # only read back: no harness starts here
     script = """

@@ -130,7 +130,7 @@ EXERCISES = [
         "work out where it got that from.",
         run=["dayflow brief --engine orch -v"],
         hints=[
-            "A specialist knows only what is in its own request. With no date there, it believes the harness.",
+            "A specialist knows only its own request. With no date there, it believes the harness.",
             "Compare the request in run_specialist() with the one in synthesise().",
         ],
         edits=[

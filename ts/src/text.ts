@@ -1,17 +1,33 @@
 /** Text from mail or from a model stays text, wherever it is shown. */
 
-// Control characters, the marks that reorder a line, and halves of a surrogate pair.
-const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\p{Surrogate}]/gu;
+// Control characters, the marks that break or reorder a line, and halves of a surrogate pair.
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\p{Surrogate}]/u;
+// Tags are an invisible copy of ASCII, which a model can read. Three flags are their one honest use.
+const TAGS = /(\u{1f3f4}\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f})|[\u{e0000}-\u{e007f}]/u;
+// Emoji and many scripts need a joiner or a selector here and there. A long run of them is a message.
+const UNSEEN = /(?:[\u200b-\u200f\u2060-\u2064\ufeff]|[\ufe00-\ufe0f]|[\u{e0100}-\u{e01ef}]){6,}/u;
+const UNPRINTABLE = new RegExp(`${CONTROLS.source}|${TAGS.source}|${UNSEEN.source}`, "gu");
 const SPACE = /[\p{White_Space}\x1c-\x1f]+/u;
-const MARKUP = /[\\`*[\]<>~|$]|&(?=#?[\p{L}\p{N}_]+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+=-]|#$/gu;
+// Many viewers make a link of a bare address, backslashes or not. None does so inside a code span.
+const WORD = String.raw`\p{L}\p{N}_`;
+const PART = `[${WORD}.+%/:@?=&#~-]`;
+const LINKED = String.raw`//[${WORD}]|[wW]{3}\.|@[${WORD}-]+\.[${WORD}]`;
+const ADDRESS = `(?<!${PART})(?=${PART}*?(?:${LINKED}))${PART}*[${WORD}/]`;
+const SIGNS = /[\\`*[\]<>~|$]|&(?=#?[\p{L}\p{N}_]+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+=-]|#$/u;
+const MARKUP = new RegExp(`(${ADDRESS})|${SIGNS.source}`, "gu");
 const LIST_NUMBER = /^(\d+)([.)])(?=\s|$)/;
 
-/** Spell out whatever a terminal would obey instead of showing. */
+/** Spell out whatever a terminal would obey or hide instead of showing. */
 export function visible(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, (found) => {
-    if (found === "\r") return "\\r";
-    return found > "\xff" ? `\\u${hex(found, 4)}` : `\\x${hex(found, 2)}`;
-  });
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(UNPRINTABLE, (found, flag?: string) => flag ?? found.replace(/./gsu, spelt));
+}
+
+function spelt(character: string): string {
+  if (character === "\r") return "\\r";
+  if (character.length > 1) return `\\U${hex(character, 8)}`;
+  return character > "\xff" ? `\\u${hex(character, 4)}` : `\\x${hex(character, 2)}`;
 }
 
 export function oneLine(text: string): string {
@@ -20,7 +36,9 @@ export function oneLine(text: string): string {
 
 /** One line that a Markdown renderer shows letter for letter. */
 export function asMarkdown(text: string): string {
-  return oneLine(text).replace(MARKUP, "\\$&").replace(LIST_NUMBER, "$1\\$2");
+  return oneLine(text)
+    .replace(MARKUP, (found, address?: string) => (address ? `\`${found}\`` : `\\${found}`))
+    .replace(LIST_NUMBER, "$1\\$2");
 }
 
 /** JSON that is safe to print: all of it is ASCII. */
@@ -37,5 +55,5 @@ export function count(number: number, noun: string): string {
 }
 
 function hex(character: string, digits: number): string {
-  return character.charCodeAt(0).toString(16).padStart(digits, "0");
+  return (character.codePointAt(0) ?? 0).toString(16).padStart(digits, "0");
 }
