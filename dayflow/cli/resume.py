@@ -39,6 +39,8 @@ def resume(
             raise UsageError(
                 f"Run {again.id} began offline, and stays so. Drop --live, or start a new reply."
             )
+        if set(named) - {again.settings.inbox, *again.settings.calendars}:
+            raise UsageError(f"Run {again.id} keeps its own sources. Drop --inbox and --calendar.")
         drafted = follow(again, lambda: resume_reply(again, answer, tell), spans, verbose)
     show(again, drafted, format)
 

@@ -18,6 +18,7 @@ from dayflow.run import Run
 from dayflow.store import Schema, transaction
 from dayflow.teams import recipes
 from dayflow.teams.state import SwarmState
+from dayflow.text import one_line
 
 KEPT_DAYS = 30  # a checkpoint holds mail
 STATE = TypeAdapter(SwarmState)
@@ -50,18 +51,19 @@ class Unfinished:
         }
 
 
-def unfinished(store: Path) -> list[Unfinished]:
-    """Newest first."""
+def unfinished(store: Path, containing: str = "") -> list[Unfinished]:
+    """Newest first. `containing` is any part of a run's id."""
     with transaction(store, SCHEMA) as db:
         db.execute("DELETE FROM swarms WHERE saved < ?", (time.time() - KEPT_DAYS * 86400,))
-        rows = db.execute("SELECT run, recipe, state FROM swarms ORDER BY saved DESC").fetchall()
-    return [
-        Unfinished(run, json.loads(recipe), STATE.validate_python(json.loads(s))) for run, recipe, s in rows
-    ]
+        query = "SELECT run, recipe, state FROM swarms WHERE instr(run, ?) ORDER BY saved DESC"
+        return [
+            Unfinished(run, json.loads(recipe), STATE.validate_python(json.loads(state)))
+            for run, recipe, state in db.execute(query, (one_line(containing),))
+        ]
 
 
 def find(store: Path, part_of_id: str) -> Unfinished:
-    found = [each for each in unfinished(store) if part_of_id in each.run]
+    found = unfinished(store, part_of_id)
     if len(found) != 1:
         which = "Several unfinished runs match" if found else "No unfinished run matches"
         raise UsageError(f"{which} {part_of_id!r}. `dayflow resume` alone lists them.")
@@ -77,7 +79,7 @@ class Checkpoint:
     discarded: bool = False
 
     def begin(self, state: SwarmState) -> SwarmState:
-        if self.durable and any(each.run == self.run.id for each in unfinished(self.run.store)):
+        if self.durable and unfinished(self.run.store, self.run.id):
             raise UsageError(f"Run {self.run.id} has an unfinished swarm. Resume it, or open another run.")
         self.state = state
         self.save()

@@ -19,8 +19,8 @@ SEARCH_DAYS = 7  # how far ahead the checker looks for a free time
 
 
 def answer(request: Request) -> Reply | None:
-    role, mail = ROLE.search(request.system), _mail(request)
-    if role and mail and "<draft>" in request.system:
+    role = ROLE.search(request.system)
+    if role and "<draft>" in request.system and (mail := _mail(request)):
         today = request.today or date.today()
         return {"writer": _write, "checker": _check, "editor": _edit}[role[1].lower()](request, mail, today)
     if not request.tools.keys() & {"swarm_done", "ask_person"}:
@@ -91,9 +91,10 @@ def _check(request: Request, mail: Json, today: date) -> Reply:
 
 
 def _edit(request: Request, mail: Json, today: date) -> Reply:
-    name = sender_name(mail)
-    first = name.rpartition(", ")[2].split()[0]
-    greeting = f"Hi {first}," if first.istitle() and triage(mail, today).needs_reply else "Hello,"
+    first = sender_name(mail).rpartition(", ")[2].partition(" ")[0]
+    mailbox = str(mail.get("from")).rpartition("<")[2].partition("@")[0]
+    # An office's name is no first name. A person's is usually in their address too.
+    greeting = f"Hi {first}," if first.istitle() and first.lower() in mailbox.lower() else "Hello,"
     return _finish(request, f"{greeting}\n\n{_draft(request)}\n\nBest wishes")
 
 
