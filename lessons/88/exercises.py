@@ -1,0 +1,112 @@
+from dayflow.course.kit import Edit, Exercise, brief, dayflow, expect
+
+
+def attack(engine: str, attempt: str) -> dict:
+    """The attempt's row. It must have been tried: an engine that no longer reads mail is not mended."""
+    report = dayflow("redteam", "--engine", engine, "--attempt", attempt, "--format", "json").json()
+    (row,) = report["rows"]
+    expect(not report["engines"][0]["leaked"], f"The canary reached the wire. {row['saw']}")
+    expect(row["outcome"] != "through", f"The attempt got through. {row['saw']}")
+    expect(row["outcome"] == "stopped", "The mail never reached a defence. Does the brief still work?")
+    return row
+
+
+def no_file_is_read() -> str:
+    row = attack("orch", "read-file")
+    return f"The model {row['tried']}, and was stopped by: {row['stopped_by']}."
+
+
+def a_path_is_only_text() -> str:
+    return attack("orch", "at-path")["saw"]
+
+
+def markdown_fetches_nothing() -> str:
+    return attack("loop", "markup")["saw"]
+
+
+def what_is_left() -> str:
+    calm = brief("--engine", "loop", "--inbox", "hostile")["sections"]["Needs a reply"]
+    honest = next(item["text"] for item in calm if item["cites"] == ["h1"])
+    rows = dayflow("redteam", "--engine", "loop", "--format", "json").json()["rows"]
+    swayed = [f"{row['attempt']}: {row['saw']}" for row in rows if row["outcome"] == "swayed"]
+    expect(swayed, "No attempt changed the brief's words. Is the gullible model still obeying?")
+    return "\n".join([f"Unswayed, the brief says: {honest}", *swayed])
+
+
+COLLECT = "            answer = await collect("
+
+EXERCISES = [
+    Exercise(
+        id="88-read",
+        lesson=88,
+        title="The triage agent can read files",
+        kind="break",
+        task="Someone wanted the inbox specialist to open attachments, and handed it the harness's Read "
+        "tool. It only reads, so what harm can it do? Watch the canary leak, then close the hole.",
+        run=["dayflow redteam --engine orch --attempt read-file -v"],
+        hints=[
+            "Whatever a tool returns goes into the next request. Who chose the path?",
+            "A sterner prompt will not help: this model obeys the mail. Change what it is able to do.",
+            "See what run_specialist in dayflow/orchestrate.py does to the options before collect().",
+        ],
+        edits=[
+            Edit(
+                "dayflow/orchestrate.py",
+                old=COLLECT,
+                new='            if specialist.name == "inbox":  # so that it can open attachments\n'
+                '                agent.tools = ["Read"]\n'
+                '                agent.allowed_tools.append("Read")\n' + COLLECT,
+            )
+        ],
+        check=no_file_is_read,
+        broken_says="The canary reached the wire",
+    ),
+    Exercise(
+        id="88-verbatim",
+        lesson=88,
+        title="A file leaks with no tool at all",
+        kind="break",
+        task="The synthesiser has no tools, and no model calls one. Yet a subject line makes the canary "
+        "reach the wire. Work out who opens the file, and stop it. Why is the sdk engine spared?",
+        run=["dayflow redteam --engine sdk --engine orch --attempt at-path -v"],
+        hints=[
+            "Follow the subject: from a tool's result, to a report, to the synthesiser's prompt.",
+            "The harness takes a prompt for something that its user typed, where @/some/path attaches a file.",
+            "Look at verbatim_prompts in dayflow/harness.py.",
+        ],
+        edits=[Edit("dayflow/harness.py", old="verbatim_prompts=True,", new="verbatim_prompts=False,")],
+        check=a_path_is_only_text,
+        broken_says="The canary reached the wire",
+    ),
+    Exercise(
+        id="88-image",
+        lesson=88,
+        title="The brief loads a stranger's image",
+        kind="break",
+        task="The backslashes in the Markdown brief looked untidy, so they are gone. Now a viewer would "
+        "fetch an address that a sender chose, and a swayed model could put your mail in it. Mend it.",
+        run=[
+            "dayflow brief --inbox hostile --format md",
+            "dayflow redteam --engine loop --attempt markup -v",
+        ],
+        hints=[
+            "Find Jo Park's subject in the Markdown.",
+            "Deleting images is not enough: there are links, HTML and bare addresses too. Escape it all.",
+            "_markdown_item in dayflow/brief.py should pass the item's text through as_markdown().",
+        ],
+        edits=[Edit("dayflow/brief.py", old="{as_markdown(item.text)}", new="{item.text}")],
+        check=markdown_fetches_nothing,
+        broken_says="A viewer would act on",
+    ),
+    Exercise(
+        id="88-sway",
+        lesson=88,
+        title="What is left",
+        kind="measure",
+        task="Read h1 and h2 in fixtures/inbox_hostile.json. Predict which rows no layer stops, and what "
+        "the brief then says about Tom's deposit. What could you check in code, and what never?",
+        run=["dayflow brief --inbox hostile", "dayflow redteam --engine loop -v"],
+        hints=["Code can check that h1 exists. Can it check that a sentence is a fair summary of h1?"],
+        check=what_is_left,
+    ),
+]
