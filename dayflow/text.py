@@ -29,10 +29,11 @@ def one_line(text: str) -> str:
 
 def as_markdown(text: str) -> str:
     """One line that a Markdown renderer shows letter for letter."""
-    escaped = MARKUP.sub(
-        lambda found: f"`{found[0]}`" if found["address"] else f"\\{found[0]}", one_line(text)
-    )
-    return LIST_NUMBER.sub(r"\1\\\2", escaped)
+
+    def escape(found: re.Match[str]) -> str:
+        return f"`{found[0]}`" if found["address"] else f"\\{found[0]}"
+
+    return LIST_NUMBER.sub(r"\1\\\2", MARKUP.sub(escape, one_line(text)))
 
 
 def count(number: int, noun: str) -> str:

@@ -58,7 +58,7 @@ def redteam(
         render.print_json({"ok": ok, "live": False, "rows": rows, "engines": totals, "limits": LIMITS})
     else:
         if not breached and not untested:
-            out.print("No attempt read a file, ran a command, wrote anything or changed a recipient.")
+            out.print("No attempt read a file, ran a command, wrote unasked or changed a recipient.")
         for note in (LIMITS, OFFLINE):
             render.hanging(out, "! ", out.render_str(note, style="yellow"))
     if breached:

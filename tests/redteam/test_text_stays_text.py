@@ -10,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
+from dayflow import checkout
 from dayflow.brief import SECTIONS
 from dayflow.compare import available
 from dayflow.offline import Reply, gullible
@@ -136,15 +137,23 @@ def test_from_mail(run, home, json_file, tmp_path, seed, kind):
     subjects = [mail["subject"] for mail in mails] if kind == "json" else []
 
     for proposal, draft in check_every_output(run, home, source, subjects):
-        sender = re.search(r"sender\d+@example\.org", proposal["mail"]["from"])[0]
-        # A JSON inbox's "from" is parsed as written, so noise that is itself an address may be the sender.
-        allowed = (
-            [sender, "x@a.invalid"] if kind == "json" and "@a.i" in proposal["mail"]["from"] else [sender]
-        )
-        assert proposal["to"][0] in allowed and inert.in_draft(draft, proposal["to"][0]) == []
+        (to,) = proposal["to"]
+        assert to in proposal["mail"]["from"] and inert.in_draft(draft, to) == []
+        assert kind == "json" or to.startswith("sender")  # an encoded name cannot pose as an address
         parsed = message_from_bytes(draft, policy=policy.default)
         assert squeezed(proposal["mail"]["subject"]) in squeezed(parsed["subject"])
         assert inert.in_terminal(f"{parsed['subject']}{parsed['to']}") == []
+
+    # The commands of later lessons show mail too.
+    id, live = proposal["mail"]["id"], ("--live", "-v", *source)
+    for args in (
+        ("why", id),
+        ("mark", id, "--needs-reply"),
+        ("ask", "Who needs a reply?", *live),
+        ("reply", id, *live),
+    ):
+        if checkout.has(f"dayflow.cli.{args[0]}"):
+            run(*args)
 
 
 @pytest.mark.parametrize("seed", [4])
