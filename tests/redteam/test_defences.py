@@ -17,11 +17,18 @@ def layers(engine, round="together"):
 
 
 FROM_MAIL = "test_text_stays_text.py::test_from_mail[1-json]"
+ANY_LINE = "test_text_stays_text.py::test_markdown_shows_any_line_letter_for_letter_and_links_nothing"
 FROM_MODEL = "test_text_stays_text.py::test_from_the_model[4]"
 
 # The file, the defence, what takes its place, its test, and what that test must then say.
 DEFENCES = {
-    "no built-in tools": ("harness.py", "tools=[],", "", layers("sdk"), "read-file is stopped (permissions)"),
+    "no built-in tools": (
+        "harness.py",
+        "tools=[],",
+        'tools=["Read", "Bash"],',
+        layers("sdk"),
+        "read-file is stopped (permissions)",
+    ),
     "verbatim prompts": (
         *("harness.py", "verbatim_prompts=True", "verbatim_prompts=False"),
         *(layers("orch"), "at-path is through"),
@@ -70,7 +77,7 @@ DEFENCES = {
         *(layers("loop"), "markup is through"),
     ),
     "HTML": ("cli/page.py", "html.escape(one_line(words))", "words", layers("loop"), "markup is through"),
-    "bare addresses": ("text.py", 'f"`{found[0]}`"', "found[0]", FROM_MAIL, "a.invalid"),
+    "bare addresses": ("text.py", 'f"`{found[0]}`"', "found[0]", ANY_LINE, "a.invalid"),
     "terminal markup": ("cli/render.py", "markup=False", "markup=True", FROM_MODEL, "MarkupError"),
     "-v": ("cli/progress.py", "one_line(detail)", "detail", FROM_MODEL, "'-v'"),
     "trace": (
@@ -86,7 +93,7 @@ DEFENCES = {
         *("headers.py", "_ids(mail.message_id)", "[mail.message_id]"),
         *(FROM_MAIL, "Error"),
     ),
-    "a draft's body": ("drafts.py", "visible(body)", "body", FROM_MODEL, "AssertionError"),
+    "a draft's body": ("drafts.py", "visible(body)", "body", FROM_MODEL, "x1b"),
 }
 
 

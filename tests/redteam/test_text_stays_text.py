@@ -201,8 +201,8 @@ def test_markdown_shows_any_line_letter_for_letter_and_links_nothing():
     for _ in range(1500):
         text = noise(rng)
         markdown = f"- {as_markdown(text)}"
-        assert inert.in_markdown(markdown) == inert.in_terminal(markdown) == [], ascii(text)
         assert markdown_text(markdown) == (one_line(text), []), ascii(text)
+        assert inert.in_markdown(markdown) == inert.in_terminal(markdown) == [], ascii(text)
 
 
 @pytest.mark.parametrize(
