@@ -71,7 +71,7 @@ EXERCISES = [
         run=["dayflow redteam --engine sdk --engine orch --attempt at-path -v"],
         hints=[
             "Follow the subject: from a tool's result, to a report, to the synthesiser's prompt.",
-            "The harness takes a prompt for something that its user typed, where @/some/path attaches a file.",
+            "The harness takes a prompt for what its user typed, where @/some/path attaches a file.",
             "Look at verbatim_prompts in dayflow/harness.py.",
         ],
         edits=[Edit("dayflow/harness.py", old="verbatim_prompts=True,", new="verbatim_prompts=False,")],
