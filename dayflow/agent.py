@@ -10,5 +10,5 @@ MAX_TURNS = 30
 async def write(run: Run) -> str:
     request = prompts.dated(prompts.BRIEF_REQUEST, run.settings)
     async with run.leg("agent", run.settings.model) as leg:
-        agent = options(run, leg, system=prompts.BRIEFER, kinds=("read", "write"), max_turns=MAX_TURNS)
+        agent = options(run, leg, system=prompts.BRIEFER, kinds=run.settings.kinds, max_turns=MAX_TURNS)
         return (await collect(run, leg, request, agent)).text

@@ -20,7 +20,7 @@ MAX_TOKENS = 32_000  # in one reply
 async def write(run: Run) -> str:
     request = prompts.dated(prompts.BRIEF_REQUEST, run.settings)
     async with connect(run.endpoint) as client, run.leg("agent", run.settings.model) as leg:
-        chat = Conversation(run, client, leg, prompts.BRIEFER, describe(select()))
+        chat = Conversation(run, client, leg, prompts.BRIEFER, describe(select(run.settings.kinds)))
         chat.messages.append({"role": "user", "content": request})
         for _ in range(MAX_TURNS):
             reply = await step(chat)

@@ -89,6 +89,8 @@ def propose(run: Run, tool: str, args: object, *, replace: bool = False) -> Enve
 
 def propose_all(run: Run, writes: Iterable[tuple[str, object]], *, replace: bool = False) -> list[Envelope]:
     """An envelope for each write, from one transaction. A bad one does not stop the rest."""
+    if run.settings.read_only:
+        return [failure("read_only", "This run may only read. Carry on without it.") for _ in writes]
     rows = [_checked(run, tool, args) for tool, args in writes]
     try:
         with transaction(run.store, SCHEMA) as db:
@@ -209,6 +211,8 @@ def usual_scope(store: Path) -> str:
 
 def amend(run: Run, brief: Brief) -> Brief:
     """Say how many are waiting. A draft stops waiting once the user has answered that mail themselves."""
+    if run.settings.read_only:
+        return brief
     with suppress(ToolError):  # `dayflow review` will say what is wrong, and the brief still ships
         recover(run.store)
     scope = run.settings.scope

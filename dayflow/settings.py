@@ -52,6 +52,12 @@ class Settings:
 
     home: Path = field(default_factory=paths.home)
     scratch: bool = False  # a measurement: it neither sees nor changes what earlier runs stored
+    read_only: bool = False  # no write tool is offered, and nothing is proposed
+
+    @property
+    def kinds(self) -> tuple[Literal["read", "write"], ...]:
+        """The kinds of tool that a single agent holds."""
+        return ("read",) if self.read_only else ("read", "write")
 
     @property
     def scope(self) -> str:

@@ -80,6 +80,14 @@ def test_the_cache_follows_the_marks():
     assert bill(body(long, system="abc", **MARK)) == (0, 2001, 0)
 
 
+def test_many_calls_in_one_turn_do_not_push_the_cache_out_of_reach():
+    meter, long = Meter(), {"role": "user", "content": "x" * 6000}
+    meter.prompt_usage(body(long, **MARK))
+    calls, results = ({**turn, "content": turn["content"] * 30} for turn in (USE, result("abc")))
+    assert meter.prompt_usage(body(long, calls, results, **MARK))["cache_read_input_tokens"] == 2000
+    assert meter.prompt_usage(body(long, *[USER] * 30, **MARK))["cache_read_input_tokens"] == 0
+
+
 def test_what_the_harness_adds_counts_the_same_on_any_machine():
     asides = [{"role": "system", "content": f"# Environment\n{folder}"} for folder in ("/a", "/long" * 50)]
     assert len({Meter().prompt_usage(body(USER, aside))["input_tokens"] for aside in asides}) == 1

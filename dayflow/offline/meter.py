@@ -7,13 +7,14 @@ import re
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from dayflow.offline.request import Json, blocks, text_of
 
 CHARS_PER_TOKEN = 3
 SHORTEST_CACHED = 1024  # tokens
 CACHE_SECONDS = 300
-LOOKBACK = 20  # how many blocks before a mark may end a cached prefix
+LOOKBACK = 20  # how many positions before a mark may end a cached prefix
 
 # Text from the harness that varies by machine or day counts at a fixed size, so that figures repeat.
 FIXED_SIZES = {"# Environment\n": 320, "<total_tokens>": 16, "x-anthropic-billing-header": 24}
@@ -39,43 +40,61 @@ def block_text(block: Json) -> str:
             return _compact({key: value for key, value in block.items() if key != "cache_control"})
 
 
+@dataclass(frozen=True)
+class Prefix:
+    """The prompt up to the end of one block."""
+
+    key: bytes
+    size: int
+    position: int
+    marked: bool
+
+
 class Meter:
     def __init__(self) -> None:
         self._expires: dict[bytes, float] = {}  # by the hash of a cached prefix
         self._lock = threading.Lock()
 
     def prompt_usage(self, body: Json) -> dict[str, int]:
-        prefixes: list[tuple[bytes, int]] = []  # the hash and size of the prompt up to each block
-        marks: list[int] = []
-        digest, total = hashlib.sha256(body["model"].encode()), 0
-        for role, block in _prompt(body):
-            text = block_text(block)
-            fixed = next(
-                (start for start in FIXED_SIZES if role == "system" and text.startswith(start)), None
-            )
-            total += FIXED_SIZES[fixed] + tokens("".join(AGENT_LIST.findall(text))) if fixed else tokens(text)
-            digest.update(ascii((role, fixed or text)).encode())
-            if block.get("cache_control"):
-                marks.append(len(prefixes))
-            prefixes.append((digest.digest(), total))
+        prefixes = list(_prefixes(body))
+        marks = [prefix for prefix in prefixes if prefix.marked]
         if body.get("cache_control"):  # at the top level, it marks the last block
-            marks.append(len(prefixes) - 1)
-        marks = [mark for mark in marks if prefixes[mark][1] >= SHORTEST_CACHED]
-
+            marks.append(prefixes[-1])
+        marks = [mark for mark in marks if mark.size >= SHORTEST_CACHED]
+        within_reach = [
+            prefix
+            for mark in marks
+            for prefix in prefixes
+            if prefix.size <= mark.size and mark.position - prefix.position < LOOKBACK
+        ]
         with self._lock:
             now = time.monotonic()
             self._expires = {key: when for key, when in self._expires.items() if when > now}
-            within_reach = (
-                prefix for mark in marks for prefix in prefixes[max(0, mark - LOOKBACK) : mark + 1]
-            )
-            read = max((size for key, size in within_reach if key in self._expires), default=0)
-            self._expires.update({prefixes[mark][0]: now + CACHE_SECONDS for mark in marks})
-        cached = prefixes[marks[-1]][1] if marks else 0
+            read = max((prefix.size for prefix in within_reach if prefix.key in self._expires), default=0)
+            self._expires.update({mark.key: now + CACHE_SECONDS for mark in marks})
+        cached = marks[-1].size if marks else 0
         return {
-            "input_tokens": total - cached,
+            "input_tokens": prefixes[-1].size - cached,
             "cache_creation_input_tokens": cached - read,
             "cache_read_input_tokens": read,
         }
+
+
+def _prefixes(body: Json) -> Iterator[Prefix]:
+    digest, size, position, previous = hashlib.sha256(body["model"].encode()), 0, 0, None
+    for role, block in _prompt(body):
+        text, kind = block_text(block), block.get("type")
+        if fixed := next(
+            (start for start in FIXED_SIZES if role == "system" and text.startswith(start)), None
+        ):
+            size += FIXED_SIZES[fixed]
+            text = "".join(AGENT_LIST.findall(text))
+        size += tokens(text)
+        digest.update(ascii((role, fixed, text)).encode())
+        if not (kind == previous and kind in ("tool_use", "tool_result")):
+            position += 1  # a run of tool calls, or of their results, is one position
+        previous = kind
+        yield Prefix(digest.digest(), size, position, bool(block.get("cache_control")))
 
 
 def _prompt(body: Json) -> Iterator[tuple[str, Json]]:
