@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from dayflow.offline.request import Json, blocks, text_of
 
 CHARS_PER_TOKEN = 3
-SHORTEST_CACHED = 1024  # tokens
+SHORTEST_CACHED = 512  # tokens, as for Haiku 5.5 and Sonnet 5.5
 CACHE_SECONDS = 300
 LOOKBACK = 20  # how many positions before a mark may end a cached prefix
 
