@@ -1,0 +1,1 @@
+"""What delegation costs: one piece of work, done in every structure and counted at the endpoint."""

@@ -1,0 +1,115 @@
+"""A chart for each report. Drawing needs matplotlib, the extra `chart`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dayflow.arena.entries import PROTOCOLS
+from dayflow.arena.reports import Row, by_entry
+from dayflow.errors import DayflowError, UsageError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FORMATS = (".png", ".svg", ".pdf")
+CAPTION = "Offline estimates. The benefit of delegating is held at zero. Compare tokens within one protocol."
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Each entry is a row of bars, with one bar for each value of `series`."""
+
+    title: str
+    panels: dict[str, str]  # a field, and its heading
+    series: str = "roles"
+
+
+CHARTS = {
+    "cost": Chart(
+        "What three roles cost, per item",
+        {"calls": "Model calls", "prompt_tokens": "Prompt tokens", "completion_tokens": "Completion tokens"},
+    ),
+    "depth": Chart("One to five roles, per item", {"calls": "Model calls", "prompt_tokens": "Prompt tokens"}),
+    "offer": Chart(
+        "What unused delegates add to every request",
+        {"added_system_tokens": "Tokens of system prompt", "added_tool_tokens": "Tokens of tool schemas"},
+        series="delegates",
+    ),
+    "forward": Chart(
+        "What findings add, per item",
+        {"added_prompt_tokens": "Prompt tokens", "added_completion_tokens": "Completion tokens"},
+        series="characters",
+    ),
+}
+
+
+def check(path: Path) -> None:
+    """Before the trials, which take a while."""
+    if path.suffix.lower() not in FORMATS:
+        raise UsageError(f"Cannot draw {path}. Give --chart a file that ends in {', '.join(FORMATS)}.")
+    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise UsageError(f"Cannot write {path}. Give --chart a file in a folder that you can write to.")
+    if not find_spec("matplotlib"):
+        raise UsageError('--chart needs matplotlib. Run pip install ".[chart]" in the clone.')
+
+
+def draw(report: str, rows: Sequence[Row], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    chart = CHARTS[report]
+    rows = [row for row in rows if row[chart.series]]  # no delegates add nothing
+    steps = sorted({row[chart.series] for row in rows})
+    groups = {
+        name: by_entry(row for row in rows if row["protocol"] == key) for key, name in PROTOCOLS.items()
+    }
+    groups = {name: entries for name, entries in groups.items() if entries}
+    sizes = [len(entries) for entries in groups.values()]
+
+    height = 1.2 + 0.6 * len(sizes) + sum(sizes) * (0.2 + 0.07 * len(steps))
+    figure = Figure(figsize=(10, height), dpi=130, layout="constrained")
+    grid = figure.subplots(len(groups), len(chart.panels), sharey="row", squeeze=False, height_ratios=sizes)
+    for panels, (protocol, entries) in zip(grid, groups.items(), strict=True):
+        for axes, (field, heading) in zip(panels, chart.panels.items(), strict=True):
+            _bars(axes, entries, field, chart.series, steps)
+            axes.set_title(f"{heading} ({protocol})", fontsize=9, loc="left")
+    if len(steps) > 1:
+        handles, labels = grid[-1][0].get_legend_handles_labels()
+        figure.legend(handles, labels, title=chart.series, loc="outside right center", frameon=False)
+    figure.suptitle(chart.title)
+    figure.supxlabel(CAPTION, fontsize=9, color="#555555")
+    try:
+        figure.savefig(path)
+    except OSError as error:
+        raise DayflowError(f"Cannot write {path}: {error.strerror}. Give --chart another file.") from error
+
+
+def _bars(axes: "Axes", entries: list[list[Row]], field: str, series: str, steps: list[int]) -> None:
+    from matplotlib import colormaps
+
+    thickness = 0.8 / len(steps)
+    for number, step in enumerate(steps):
+        found = [(at, row) for at, entry in enumerate(entries) for row in entry if row[series] == step]
+        bars = axes.barh(
+            [at - 0.4 + (number + 0.5) * thickness for at, _ in found],
+            [row[field] or 0 for _, row in found],
+            height=thickness,
+            color=colormaps["Blues"](0.2 + 0.65 * (number + 1) / len(steps)),
+            label=f"{step:,}",
+        )
+        # Only an entry's last bar gets its figure: there is no room for more.
+        labels = [_label(row, field) if row is entries[at][-1] else "" for at, row in found]
+        axes.bar_label(bars, labels, padding=3, fontsize=8)
+    names = [f"{entry[0]['framework']}  {entry[0]['mechanism']}" for entry in entries]
+    axes.set_yticks(range(len(entries)), names)
+    axes.set_ylim(len(entries) - 0.4, -0.6)
+    axes.set_xlim(0, max(1, *(row[field] or 0 for entry in entries for row in entry)) * 1.18)
+    axes.set_xticks([])
+    axes.tick_params(labelsize=9, length=0)
+    axes.spines[["top", "right", "bottom"]].set_visible(False)
+
+
+def _label(row: Row, field: str) -> str:
+    return "failed" if row[field] is None else f"{row[field]:,.0f}"

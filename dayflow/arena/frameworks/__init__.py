@@ -1,0 +1,1 @@
+"""One file for each framework, and in it one function for each mechanism: `(team, task) -> answer`."""

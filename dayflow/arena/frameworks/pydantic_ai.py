@@ -1,0 +1,33 @@
+"""Pydantic AI: delegation is a tool whose body runs another agent."""
+
+from pydantic_ai import Agent, Tool
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider
+
+from dayflow.arena.work import MODEL, RESEARCHER, Role, Team
+
+
+async def single(team: Team, task: str) -> str:
+    agent = Agent(model(team), instructions=team.wording, tools=team.tools(RESEARCHER))
+    return (await agent.run(task)).output
+
+
+async def as_tool(team: Team, task: str) -> str:
+    shared = model(team)
+
+    async def run(role: Role, brief: str) -> str:
+        delegates = [delegate(other) for other in team.delegates(role)]
+        agent = Agent(shared, instructions=role.wording, tools=[*team.tools(role), *delegates])
+        return (await agent.run(brief)).output
+
+    def delegate(role: Role) -> Tool:
+        async def call(brief: str) -> str:
+            return await run(role, brief)
+
+        return Tool(call, name=role.name, description=role.description)
+
+    return await run(RESEARCHER, task)
+
+
+def model(team: Team) -> OpenAIChatModel:
+    return OpenAIChatModel(MODEL, provider=OpenAIProvider(base_url=f"{team.url}/v1", api_key="offline"))

@@ -1,0 +1,104 @@
+"""What every entry shares: the roles and their wording, the ten items, and the one tool."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+MODEL = "claude-sonnet-5-5"  # a name to price by: the script answers under any
+FINDINGS = 550  # characters that a search returns besides the fact, unless a report varies it
+
+# The only words that a mechanism may add to the roles' own.
+YOUR_TURN = "It is your turn."
+ALONE = "The next role sees only your reply, so put the findings in it."
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    description: str  # for a role that may delegate to it
+    duty: str
+
+    @property
+    def wording(self) -> str:
+        return f"You are the {self.name}. {self.duty}"
+
+
+ROLES = (
+    Role("researcher", "Finds the facts.", "Search the notes once. Report only what they say."),
+    Role("writer", "Drafts an answer from findings.", "Draft a short answer. Add nothing to the findings."),
+    Role("editor", "Tightens a draft.", "Cut the draft to one plain sentence. Keep every fact."),
+    Role("checker", "Checks a draft against findings.", "Check each name, date and sum in the draft."),
+    Role("approver", "Signs an answer off.", "Approve the draft if it answers the question."),
+)
+RESEARCHER = ROLES[0]
+
+# Questions are of one length, and so are facts, so fewer items give the same figures sooner.
+ITEMS = {
+    "When is the next budget review?": "The budget review is on Thursday at ten.",
+    "Who will sign the new contract?": "Marta will sign the contract on Tuesday.",
+    "Where is the spring fair to be?": "The spring fair is to be in the library.",
+    "What does the new printer cost?": "The new printer costs 640 pounds in all.",
+    "When does the office lease end?": "The office lease ends on 30 August 2027.",
+    "Who runs the desk on Wednesday?": "Omar runs the desk all day on Wednesday.",
+    "Which of our suppliers is late?": "The paper supplier is nine days overdue.",
+    "How many guests said yes to us?": "So far 42 of our eighty guests said yes.",
+    "What is holding up the release?": "A failing test of the backups delays it.",
+    "When are the expenses to be in?": "Expenses must be in by the end of March.",
+}
+BACKGROUND = " This was agreed at the weekly meeting and confirmed by mail, and no later note changes it."
+
+
+def findings(question: str, size: int) -> str:
+    """The fact, and `size` characters more. No quote or line break, which frameworks escape differently."""
+    padding = BACKGROUND * (size // len(BACKGROUND) + 1)
+    return f"[Findings: {ITEMS[question]}{padding[:size]}]"
+
+
+def final_answer(fact: str) -> str:
+    return f"Answer: {fact}"
+
+
+@dataclass(frozen=True)
+class Team:
+    """Who works on an item, and the endpoint that they call."""
+
+    url: str
+    size: int = 3
+    idle: int = 0  # delegates that the researcher is offered, and does not need
+    findings: int = FINDINGS
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        return ROLES[: self.size]
+
+    @property
+    def cast(self) -> tuple[Role, ...]:
+        """The roles, and the idle delegates."""
+        return ROLES[: self.size + self.idle]
+
+    @property
+    def wording(self) -> str:
+        """For one agent that plays every role."""
+        return "\n".join(role.wording for role in self.roles)
+
+    def task(self, question: str) -> str:
+        return f"Question: {question} Roles, in order: {', '.join(role.name for role in self.roles)}."
+
+    def delegates(self, role: Role) -> tuple[Role, ...]:
+        """Each role may pass the work to the next. Idle delegates are all offered to the researcher."""
+        if self.idle:
+            return self.cast[1:] if role is RESEARCHER else ()
+        return self.roles[ROLES.index(role) + 1 :][:1]
+
+    def tools(self, role: Role) -> list[Callable[[str], str]]:
+        """For the frameworks. Only the researcher may search, and the result is in our envelope."""
+
+        def search(query: str) -> str:
+            """Search the notes.
+
+            Args:
+                query: The question.
+            """
+            return json.dumps({"ok": True, "data": findings(query, self.findings)}, separators=(",", ":"))
+
+        return [search] if role is RESEARCHER else []

@@ -1,0 +1,129 @@
+"""The arena's reports in a terminal of 80 columns."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from rich.console import Console
+
+from dayflow.arena.entries import FRAMEWORKS, PROTOCOLS
+from dayflow.arena.reports import FORWARDED, LONG_FINDINGS, Row, by_entry
+from dayflow.arena.work import FINDINGS, MODEL, ROLES
+from dayflow.cli.render import table
+from dayflow.text import count, one_line
+
+Cells = Callable[[list[Row]], Iterable[str]]  # from the rows of one entry
+
+
+def show(out: Console, report: str, rows: Sequence[Row]) -> None:
+    {"cost": cost, "depth": depth, "offer": offer, "forward": forward}[report](out, rows)
+    for entry in by_entry(rows):
+        if failed := next((row for row in entry if row["error"]), None):
+            problem = f"✗ {failed['framework']} {failed['mechanism']}: {failed['error']}"
+            out.print(one_line(problem)[:400], style="red")
+    if len({row["protocol"] for row in rows}) > 1:
+        out.print("Compare tokens only within one protocol.", style="dim")
+
+
+def cost(out: Console, rows: Sequence[Row]) -> None:
+    columns = {
+        "calls": ("calls", "g"),
+        "tools": ("tool_calls", "g"),
+        "prompt": ("prompt_tokens", ",.0f"),
+        "output": ("completion_tokens", ",.0f"),
+        "×calls": ("calls_ratio", ".1f"),
+        "×prompt": ("prompt_ratio", ".2f"),
+    }
+    key = "× is against that framework's single agent."
+    if any(row["framework"] != "dayflow" for row in rows):
+        columns["adds"] = ("added_prompt_tokens", "+,.0f")
+        key += " `adds` is prompt tokens over the same structure by hand."
+    title = f"Three roles, {count(rows[0]['items'], 'item')}: calls and tokens per item"
+    _table(
+        out, title, list(columns), rows, lambda entry: (_cell(entry[0], *c) for c in columns.values()), key
+    )
+
+    if ours := [row for row in rows if row["framework"] == "dayflow"]:
+        prices = ("cost_usd", "cached_cost_usd", "long_cost_usd", "long_cached_cost_usd")
+        _table(
+            out,
+            f"Dollars per item at the list prices of {MODEL}",
+            [f"{size}\ncache {state}" for size in ("short", "long") for state in ("off", "on")],
+            ours,
+            lambda entry: (_cell(entry[0], price, ".4f", "$") for price in prices),
+            f"Short findings are {FINDINGS} characters, too few to cache. Long ones are {LONG_FINDINGS:,}.",
+        )
+
+
+def depth(out: Console, rows: Sequence[Row]) -> None:
+    def cells(entry: list[Row]) -> Iterable[str]:
+        padded = entry + [{}] * (len(ROLES) - len(entry))
+        yield "".join(f"{_cell(row, 'calls', 'g'):>3}" for row in padded)
+        yield _cell(entry[0], "prompt_tokens", ",.0f")
+        yield from (_cell(row, "prompt_growth", ".1f", "×") for row in padded[1:])
+
+    key = "Prompt tokens are given for one role, then as multiples of that."
+    for framework in FRAMEWORKS:
+        if framework.most_roles < len(ROLES) and any(row["framework"] == framework.name for row in rows):
+            key += f" {framework.name} nests no deeper than {framework.most_roles} roles."
+    headings = ["calls\n  1  2  3  4  5", "prompt\n1", "2", "3", "4", "5"]
+    _table(out, "One to five roles: calls and prompt growth per item", headings, rows, cells, key)
+
+
+def offer(out: Console, rows: Sequence[Row]) -> None:
+    def cells(entry: list[Row]) -> Iterable[str]:
+        for row in entry:
+            prefix, sign = ("added_", "+") if row["delegates"] else ("", "")
+            system, tools = (
+                _cell(row, f"{prefix}{part}_tokens", f"{sign}.0f") for part in ("system", "tool")
+            )
+            yield f"{system} {tools:>5}"
+
+    headings = [f"{offered}\nsystem tools" for offered in ("none", "one", "two", "three")]
+    key = "The first pair is the whole size. The others are what the delegates add to it."
+    _table(out, "Delegates on offer and never used: tokens in every request", headings, rows, cells, key)
+
+
+def forward(out: Console, rows: Sequence[Row]) -> None:
+    def cells(entry: list[Row]) -> Iterable[str]:
+        yield _cell(entry[-1], "copies", "g")
+        yield from (_cell(row, "added_prompt_tokens", "+,.0f") for row in entry)
+        yield _cell(entry[-1], "tokens_per_character", ".2f")
+        yield _cell(entry[-1], "added_completion_tokens", "+,.0f")
+
+    sizes = [f"prompt\n{size:,}" for size in FORWARDED]
+    headings = ["copies", *sizes, "per\ncharacter", f"output\n{FORWARDED[-1]:,}"]
+    key = "`copies` is how often the findings were in a prompt."
+    _table(
+        out,
+        "Three roles: tokens per item that so many characters of findings add",
+        headings,
+        rows,
+        cells,
+        key,
+    )
+
+
+def _table(
+    out: Console, title: str, headings: Sequence[str], rows: Sequence[Row], cells: Cells, key: str
+) -> None:
+    made = table(("framework", "mechanism"), headings)
+    made.collapse_padding = True
+    several = len({row["protocol"] for row in rows}) > 1
+    last: Row = {}
+    for entry in by_entry(rows):
+        first, failed = entry[0], any(row["error"] for row in entry)
+        if several and first["protocol"] != last.get("protocol"):
+            if last:
+                made.add_section()
+            made.add_row(PROTOCOLS[first["protocol"]], style="cyan")
+        name = "" if first["framework"] == last.get("framework") else first["framework"]
+        made.add_row(name, first["mechanism"], *cells(entry), style="red" if failed else None)
+        last = first
+    out.print(title, style="bold")
+    out.print(made)
+    out.print(f"{key}\n", style="dim")
+
+
+def _cell(row: Row, field: str, spec: str, unit: str = "") -> str:
+    if row.get("error"):
+        return "✗"
+    return "" if row.get(field) is None else f"{unit}{row[field]:{spec}}"
