@@ -74,6 +74,7 @@ def draw(report: str, rows: Sequence[Row], path: Path) -> None:
     for panels, (protocol, entries) in zip(grid, groups.items(), strict=True):
         for axes, (field, heading) in zip(panels, chart.panels.items(), strict=True):
             _bars(axes, entries, field, chart.series, steps)
+            axes.set_xlim(0, max(1, *(row[field] or 0 for row in rows)) * 1.18)
             axes.set_title(f"{heading} ({protocol})", fontsize=9, loc="left")
     if len(steps) > 1:
         handles, labels = grid[-1][0].get_legend_handles_labels()
@@ -105,7 +106,6 @@ def _bars(axes: "Axes", entries: list[list[Row]], field: str, series: str, steps
     names = [f"{entry[0]['framework']}  {entry[0]['mechanism']}" for entry in entries]
     axes.set_yticks(range(len(entries)), names)
     axes.set_ylim(len(entries) - 0.4, -0.6)
-    axes.set_xlim(0, max(1, *(row[field] or 0 for entry in entries for row in entry)) * 1.18)
     axes.set_xticks([])
     axes.tick_params(labelsize=9, length=0)
     axes.spines[["top", "right", "bottom"]].set_visible(False)

@@ -20,7 +20,7 @@ class Framework:
     mechanisms: tuple[str, ...]
     needs: tuple[str, ...] = ()
     protocol: str = "chat"
-    most_roles: int = 5  # the Claude Agent SDK nests subagents only three deep
+    most_roles: int = 5  # by default, the Claude Agent SDK nests subagents only three deep
 
     @property
     def installed(self) -> bool:
@@ -30,7 +30,9 @@ class Framework:
             return False
 
 
-OURS = Framework("dayflow", "mechanisms", MECHANISMS[:-1], protocol="messages")
+OURS = Framework(
+    "dayflow", "mechanisms", tuple(name for name in MECHANISMS if name not in BY_HAND), protocol="messages"
+)
 FRAMEWORKS = (
     OURS,
     Framework(

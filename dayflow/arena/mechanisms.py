@@ -7,7 +7,7 @@ from anthropic.types import MessageParam
 from pydantic import ConfigDict, Field
 
 from dayflow import failures, loop
-from dayflow.arena.work import ALONE, MODEL, RESEARCHER, YOUR_TURN, Role, Team, findings
+from dayflow.arena.work import ALONE, MODEL, RESEARCHER, YOUR_TURN, Role, Team
 from dayflow.client import connect
 from dayflow.endpoint import Endpoint
 from dayflow.run import Run
@@ -79,14 +79,11 @@ class Query(Arguments):
 
 
 def agent(team: Team, role: Role, *delegates: Tool) -> Agent:
-    def search(run: Run, args: Query) -> str:
-        return findings(args.query, team.findings)
-
-    own = [Tool("search", "read", "Search the notes.", Query, search)] if role is RESEARCHER else []  # type: ignore[arg-type]
+    search = Tool("search", "read", "Search the notes.", Query, lambda _, args: team.look_up(args.query))
     return Agent(
         role.name,
         role.wording,
-        tools=[*own, *delegates],
+        tools=[search, *delegates] if role is RESEARCHER else delegates,
         description=role.description,
         model=MODEL,
         can_finish=False,

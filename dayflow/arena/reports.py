@@ -58,7 +58,7 @@ def _tidy(value: float | None) -> float | None:
 def cost_baselines(trial: Trial) -> dict[str, Trial]:
     single = replace(trial, mechanism="single")
     if trial.framework is OURS:
-        return {"single": single, "long": replace(trial, findings=LONG_FINDINGS)}
+        return {"single": single, "long": replace(trial, items=1, findings=LONG_FINDINGS)}
     by_hand = replace(trial, framework=OURS, mechanism=BY_HAND.get(trial.mechanism, trial.mechanism))
     return {"single": single, "by_hand": by_hand}
 

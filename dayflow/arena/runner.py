@@ -52,7 +52,8 @@ async def run(trials: Iterable[Trial], watch: Watch = lambda result: None) -> di
 
 
 async def work_through(queue: list[Trial], record: Watch) -> None:
-    with tempfile.TemporaryDirectory(prefix="dayflow-arena-") as home, ArenaEndpoint() as endpoint:
+    scratch = tempfile.TemporaryDirectory(prefix="dayflow-arena-", ignore_cleanup_errors=True)
+    with scratch as home, ArenaEndpoint() as endpoint:
         worker = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "dayflow.arena.worker", queue[0].framework.module),
             stdin=asyncio.subprocess.PIPE,
@@ -92,7 +93,7 @@ def environment(home: str) -> dict[str, str]:
     kept = {
         name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ
     }
-    paths = [checkout.ROOT, *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
+    paths = [str(checkout.ROOT), *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
     python = {
         "PYTHONPATH": os.pathsep.join(str(Path(path).absolute()) for path in paths),
         "PYTHONUSERBASE": site.getuserbase(),

@@ -48,12 +48,6 @@ ITEMS = {
 BACKGROUND = " This was agreed at the weekly meeting and confirmed by mail, and no later note changes it."
 
 
-def findings(question: str, size: int) -> str:
-    """The fact, and `size` characters more. No quote or line break, which frameworks escape differently."""
-    padding = BACKGROUND * (size // len(BACKGROUND) + 1)
-    return f"[Findings: {ITEMS[question]}{padding[:size]}]"
-
-
 def final_answer(fact: str) -> str:
     return f"Answer: {fact}"
 
@@ -90,6 +84,11 @@ class Team:
             return self.cast[1:] if role is RESEARCHER else ()
         return self.roles[ROLES.index(role) + 1 :][:1]
 
+    def look_up(self, question: str) -> dict[str, str]:
+        """The fact, and some background. No quote or line break, which frameworks escape differently."""
+        background = BACKGROUND * (self.findings // len(BACKGROUND) + 1)
+        return {"notes": f"[Findings: {ITEMS[question]}{background[: self.findings]}]"}
+
     def tools(self, role: Role) -> list[Callable[[str], str]]:
         """For the frameworks. Only the researcher may search, and the result is in our envelope."""
 
@@ -99,6 +98,6 @@ class Team:
             Args:
                 query: The question.
             """
-            return json.dumps({"ok": True, "data": findings(query, self.findings)}, separators=(",", ":"))
+            return json.dumps({"ok": True, "data": self.look_up(query)}, separators=(",", ":"))
 
         return [search] if role is RESEARCHER else []

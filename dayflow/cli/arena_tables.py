@@ -28,7 +28,7 @@ def cost(out: Console, rows: Sequence[Row]) -> None:
         "calls": ("calls", "g"),
         "tools": ("tool_calls", "g"),
         "prompt": ("prompt_tokens", ",.0f"),
-        "output": ("completion_tokens", ",.0f"),
+        "out": ("completion_tokens", ",.0f"),
         "×calls": ("calls_ratio", ".1f"),
         "×prompt": ("prompt_ratio", ".2f"),
     }
@@ -63,7 +63,7 @@ def depth(out: Console, rows: Sequence[Row]) -> None:
     key = "Prompt tokens are given for one role, then as multiples of that."
     for framework in FRAMEWORKS:
         if framework.most_roles < len(ROLES) and any(row["framework"] == framework.name for row in rows):
-            key += f" {framework.name} nests no deeper than {framework.most_roles} roles."
+            key += f" {framework.name} stops at {framework.most_roles} roles by default."
     headings = ["calls\n  1  2  3  4  5", "prompt\n1", "2", "3", "4", "5"]
     _table(out, "One to five roles: calls and prompt growth per item", headings, rows, cells, key)
 
@@ -77,8 +77,10 @@ def offer(out: Console, rows: Sequence[Row]) -> None:
             )
             yield f"{system} {tools:>5}"
 
-    headings = [f"{offered}\nsystem tools" for offered in ("none", "one", "two", "three")]
-    key = "The first pair is the whole size. The others are what the delegates add to it."
+    headings = [f"{offered}\nsys tools" for offered in ("none", "one", "two", "three")]
+    key = (
+        "`sys` is the system prompt. The first pair is the whole size, and the others are what delegates add."
+    )
     _table(out, "Delegates on offer and never used: tokens in every request", headings, rows, cells, key)
 
 
@@ -106,7 +108,6 @@ def _table(
     out: Console, title: str, headings: Sequence[str], rows: Sequence[Row], cells: Cells, key: str
 ) -> None:
     made = table(("framework", "mechanism"), headings)
-    made.collapse_padding = True
     several = len({row["protocol"] for row in rows}) > 1
     last: Row = {}
     for entry in by_entry(rows):
@@ -126,4 +127,4 @@ def _table(
 def _cell(row: Row, field: str, spec: str, unit: str = "") -> str:
     if row.get("error"):
         return "✗"
-    return "" if row.get(field) is None else f"{unit}{row[field]:{spec}}"
+    return "-" if row.get(field) is None else f"{unit}{row[field]:{spec}}"

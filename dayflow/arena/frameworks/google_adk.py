@@ -1,5 +1,6 @@
 """Google's Agent Development Kit: `sub_agents`, and `AgentTool`."""
 
+from functools import cache
 from typing import Any
 
 from google.adk.agents import LlmAgent
@@ -37,9 +38,13 @@ def tree(team: Team, role: Role, one_way: bool) -> LlmAgent:
 
 
 def agent(team: Team, role: Role, **changes: Any) -> LlmAgent:
-    model = OpenAILlm(model=MODEL, base_url=f"{team.url}/v1", api_key="offline")
     usual: dict[str, Any] = {"instruction": role.wording, "tools": team.tools(role)}
-    return LlmAgent(name=role.name, description=role.description, model=model, **usual | changes)
+    return LlmAgent(name=role.name, description=role.description, model=model(team.url), **usual | changes)
+
+
+@cache
+def model(url: str) -> OpenAILlm:
+    return OpenAILlm(model=MODEL, base_url=f"{url}/v1", api_key="offline")
 
 
 async def run(root: LlmAgent, task: str) -> str:

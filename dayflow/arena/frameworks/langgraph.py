@@ -21,7 +21,7 @@ async def pipeline(team: Team, task: str) -> str:
 
 
 async def run(team: Team, stages: dict[str, str], task: str) -> str:
-    model = ChatOpenAI(model=MODEL, base_url=f"{team.url}/v1", api_key=SecretStr("offline"), max_retries=0)
+    model = ChatOpenAI(model=MODEL, base_url=f"{team.url}/v1", api_key=SecretStr("offline"))
     tools = [tool(function, parse_docstring=True) for function in team.tools(RESEARCHER)]
 
     def stage(name: str) -> Any:

@@ -1,5 +1,6 @@
 """The OpenAI Agents SDK: `handoffs`, and `Agent.as_tool`."""
 
+from functools import cache
 from typing import Any
 
 from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner, function_tool
@@ -31,14 +32,18 @@ async def as_tool(team: Team, task: str) -> str:
 
 
 def agent(team: Team, role: Role) -> Agent[Any]:
-    client = AsyncOpenAI(base_url=f"{team.url}/v1", api_key="offline", max_retries=0)
     return Agent(
         name=role.name,
         handoff_description=role.description,
         instructions=role.wording,
-        model=OpenAIChatCompletionsModel(MODEL, client),
+        model=model(team.url),
         tools=[function_tool(function) for function in team.tools(role)],
     )
+
+
+@cache
+def model(url: str) -> OpenAIChatCompletionsModel:
+    return OpenAIChatCompletionsModel(MODEL, AsyncOpenAI(base_url=f"{url}/v1", api_key="offline"))
 
 
 async def run(first: Agent[Any], task: str) -> str:

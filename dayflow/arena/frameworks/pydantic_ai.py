@@ -1,5 +1,7 @@
 """Pydantic AI: delegation is a tool whose body runs another agent."""
 
+from functools import cache
+
 from pydantic_ai import Agent, Tool
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -8,16 +10,14 @@ from dayflow.arena.work import MODEL, RESEARCHER, Role, Team
 
 
 async def single(team: Team, task: str) -> str:
-    agent = Agent(model(team), instructions=team.wording, tools=team.tools(RESEARCHER))
+    agent = Agent(model(team.url), instructions=team.wording, tools=team.tools(RESEARCHER))
     return (await agent.run(task)).output
 
 
 async def as_tool(team: Team, task: str) -> str:
-    shared = model(team)
-
     async def run(role: Role, brief: str) -> str:
         delegates = [delegate(other) for other in team.delegates(role)]
-        agent = Agent(shared, instructions=role.wording, tools=[*team.tools(role), *delegates])
+        agent = Agent(model(team.url), instructions=role.wording, tools=[*team.tools(role), *delegates])
         return (await agent.run(brief)).output
 
     def delegate(role: Role) -> Tool:
@@ -29,5 +29,6 @@ async def as_tool(team: Team, task: str) -> str:
     return await run(RESEARCHER, task)
 
 
-def model(team: Team) -> OpenAIChatModel:
-    return OpenAIChatModel(MODEL, provider=OpenAIProvider(base_url=f"{team.url}/v1", api_key="offline"))
+@cache
+def model(url: str) -> OpenAIChatModel:
+    return OpenAIChatModel(MODEL, provider=OpenAIProvider(base_url=f"{url}/v1", api_key="offline"))

@@ -1,5 +1,7 @@
 """smolagents: managed agents. Every agent ends by calling the tool `final_answer`."""
 
+from functools import cache
+
 from smolagents import LogLevel, OpenAIModel, ToolCallingAgent, tool
 
 from dayflow.arena.work import MODEL, RESEARCHER, Role, Team
@@ -21,8 +23,13 @@ def agent(team: Team, role: Role, wording: str, managed: list[ToolCallingAgent])
         name=role.name,
         description=role.description,
         instructions=wording,
-        model=OpenAIModel(MODEL, api_base=f"{team.url}/v1", api_key="offline"),
+        model=model(team.url),
         tools=[tool(function) for function in team.tools(role)],
         managed_agents=managed,
         verbosity_level=LogLevel.OFF,
     )
+
+
+@cache
+def model(url: str) -> OpenAIModel:
+    return OpenAIModel(MODEL, api_base=f"{url}/v1", api_key="offline")
