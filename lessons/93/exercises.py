@@ -38,7 +38,7 @@ EXERCISES = [
         lesson=93,
         title="A stage speaks out of turn",
         kind="break",
-        task="The pipeline now passes its transcript straight from stage to stage. Read the error, and mend it.",
+        task="The pipeline now passes its transcript straight on. Read the error, and mend it.",
         run=["dayflow arena --framework dayflow --mechanism pipeline --items 1"],
         hints=[
             "Who spoke last in the transcript that the writer is sent?",
@@ -47,7 +47,8 @@ EXERCISES = [
         edits=[
             Edit(
                 "dayflow/arena/mechanisms.py",
-                old="        transcript.append(user(YOUR_TURN))  # the API reads a last assistant turn as a prefill\n",
+                old="        transcript.append(user(YOUR_TURN))"
+                "  # the API reads a last assistant turn as a prefill\n",
                 new="        # The next stage carries on from here.\n",
             )
         ],
