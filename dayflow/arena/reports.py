@@ -13,7 +13,7 @@ from dayflow.arena.trials import Result, Trial
 Row = dict[str, Any]
 Results = Mapping[Trial, Result]
 
-LONG_FINDINGS = 6000  # characters: enough for a prompt to be cached
+LONG_FINDINGS = 6000  # characters: enough for every prompt that holds them to be cached
 FORWARDED = (280, 550, 1100)
 MOST_OFFERED = 3
 

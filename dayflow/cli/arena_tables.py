@@ -49,7 +49,7 @@ def cost(out: Console, rows: Sequence[Row]) -> None:
             [f"{size}\ncache {state}" for size in ("short", "long") for state in ("off", "on")],
             ours,
             lambda entry: (_cell(entry[0], price, ".4f", "$") for price in prices),
-            f"Short findings are {FINDINGS} characters, too few to cache. Long ones are {LONG_FINDINGS:,}.",
+            f"Short findings are {FINDINGS} characters, and long ones {LONG_FINDINGS:,}.",
         )
 
 

@@ -31,7 +31,8 @@ def test_cost_and_the_claims_that_the_lesson_makes(rows):
         < cost["pipeline"]["prompt_ratio"]
         < cost["handoff"]["prompt_ratio"]
     )
-    assert all(row["cost_usd"] == row["cached_cost_usd"] > 0 for row in cost.values())
+    cached = {name for name, row in cost.items() if row["cost_usd"] != row["cached_cost_usd"]}
+    assert cached == {"as_tool"}  # with short findings, only its prompts are long enough
     saves = {name for name, row in cost.items() if row["long_cached_cost_usd"] < row["long_cost_usd"]}
     assert saves == {"handback", "as_tool"}
     assert cost["fanout"]["prompt_tokens"] < cost["pipeline"]["prompt_tokens"]
