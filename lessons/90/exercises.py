@@ -5,7 +5,6 @@ from typing import Any
 from dayflow.course.kit import ROOT, Edit, Exercise, brief, dayflow, expect
 
 MAKE_BACKLOG = "python fixtures/gen_inbox_large.py --size 1200 --output big.json"
-SHARD_LARGE = ("--engine", "shard", "--inbox", "large")
 
 
 def own(inbox: str, engine: str = "shard") -> tuple[str, ...]:
@@ -47,10 +46,10 @@ def changed_mail_is_read_again() -> str:
 
 
 def one_failure_loses_nothing() -> str:
-    run = brief(*SHARD_LARGE, "--fault", "400:haiku*1")
+    run = brief("--engine", "shard", "--fault", "shape:haiku*2")
     unread = run["verdicts"]["unread"]
-    expect(not unread, f"One request failed, and {len(unread)} messages were left unread.")
-    return f"One request failed, and all {run['inbox']['read']} messages were still read."
+    expect(not unread, f"One leg failed, and {len(unread)} messages were left unread.")
+    return f"One leg failed, and all {run['inbox']['read']} messages were still read."
 
 
 def two_mornings() -> str:
@@ -114,14 +113,14 @@ EXERCISES = [
     Exercise(
         id="90-one-try",
         lesson=90,
-        title="One failed request",
+        title="One bad answer",
         kind="break",
-        task="The fault below fails a single request. See what that costs, and how the brief tells you. "
-        "Then mend it so that one run is enough. If you have verdicts on this inbox already, no shard "
-        "will run: set DAYFLOW_HOME to an empty folder first.",
-        run=["dayflow brief --engine shard --inbox large --fault '400:haiku*1'"],
+        task="With this fault, one specialist answers in prose, and does so again when the harness reminds "
+        "it. See what that costs the brief. Then mend it so that one run is enough. The command uses an "
+        "empty home, since stored verdicts would hide the fault.",
+        run=["DAYFLOW_HOME=$(mktemp -d) dayflow brief --engine shard --fault 'shape:haiku*2'"],
         hints=[
-            "Run it again without the fault. How many messages does that run pay for?",
+            "A model that has gone wrong in one context often does better in a fresh one.",
             "When does triage() in dayflow/shard.py ask again?",
         ],
         edits=[Edit("dayflow/shard.py", old="TRIES = 3", new="TRIES = 1")],
