@@ -1,0 +1,30 @@
+import sys
+from typing import Any
+
+from dayflow import config
+from dayflow.cli.options import ENGINE, MODELS, SOURCES, with_settings
+
+
+@with_settings(ENGINE, SOURCES, MODELS)
+def serve(flags: dict[str, Any]) -> None:
+    """Offer brief and ask to another agent, over MCP on stdin and stdout.
+
+    Both tools only read. --budget is for all the calls together.
+    """
+    from dayflow.endpoint import open_endpoint
+    from dayflow.sources import Sources
+
+    settings = config.resolve(**flags)
+    with open_endpoint(settings):  # a missing key or a bad file is for you to mend, not for a caller
+        Sources(settings).check()
+
+    import asyncio
+
+    from dayflow.serve import Service
+    from dayflow.serve import serve as serve_stdio
+
+    mode = "live" if settings.live else "offline"
+    print(f"Serving brief and ask over MCP: {mode}, with a budget of ${settings.budget:g}.", file=sys.stderr)
+    if sys.stdin.isatty():
+        print("An MCP client should start this command: see docs/serve.md. Ctrl-C stops it.", file=sys.stderr)
+    asyncio.run(serve_stdio(Service(lambda: config.resolve(**flags))))

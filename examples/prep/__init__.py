@@ -1,0 +1,1 @@
+"""Two ways to prepare for the day's meetings. examples/meetings.py runs both."""
