@@ -56,7 +56,7 @@ def _prepare(request: Request) -> Reply:
     title = meeting[1] if meeting else request.task.strip()
     questions = (
         f"What mail or messages are there about {title}?",
-        f"What is on my to-do list of tasks about {title}?",
+        f"What tasks and priorities are there about {title}?",
     )
     return Reply(calls=tuple(("ask", {"question": question}) for question in questions))
 

@@ -43,7 +43,7 @@ def split(whole: Leg, folder: Path) -> tuple[Leg, list[Leg]]:
 
 
 def replies(transcript: Path) -> list[dict[str, Any]]:
-    """A reply has a line for each of its blocks. The last of them has the final count. An error is "synthetic"."""
+    """A reply has a line for each block, and the last has the final count. An error is "synthetic"."""
     lines = map(json.loads, transcript.read_bytes().splitlines())
     said = [line["message"] for line in lines if line["type"] == "assistant"]
     return list({reply["id"]: reply for reply in said if reply["model"] != "<synthetic>"}.values())

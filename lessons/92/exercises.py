@@ -97,7 +97,7 @@ EXERCISES = [
         run=["dayflow exercise check 92-last-dollar"],
         hints=[
             "What does the twelfth call see in self.left while the first is still running?",
-            "A lock holds back only those who share it. Or set a share aside for each call, as lesson 90 did.",
+            "A lock holds back only those who share it. Or set a share aside for each call, as shard does.",
         ],
         edits=[Edit("dayflow/serve.py", old="async with self.turn:", new="async with asyncio.Lock():")],
         check=the_budget_holds_for_calls_made_at_once,
@@ -131,7 +131,7 @@ EXERCISES = [
         title="The price of reading an answer",
         kind="measure",
         task="The small model answers a question, and the caller's large model reads the result. Guess which "
-        "of the two costs more, then run the check. Which fields would you drop, and what would a caller lose?",
+        "of the two costs more, then run the check. Which fields would you drop, and at what loss?",
         run=["python examples/client.py"],
         hints=["The answer is one line. Count what comes with it, in Result in dayflow/serve.py."],
         check=reading_the_result,
