@@ -73,7 +73,6 @@ def show(outcomes: dict[str, Outcome], live: bool) -> None:
         note = line.removeprefix("- ")
         render.hanging(out, "" if note == line else "  • ", Text(note))
     table = render.table(("way", "who"), ("turns", "in", "cached", "out", "dollars", "time"))
-    table.columns[-1].min_width = 6
     for way, outcome in outcomes.items():
         for number, (who, legs) in enumerate(outcome.rows.items()):
             name = f"{who} ({len(legs)})" if who == "preparers" else who
