@@ -13,6 +13,7 @@ from dayflow.errors import UsageError
 
 TRANSCRIPTS_KEPT = 20
 TRANSCRIPT_DAYS = 14
+HOUR = 3600
 
 
 def home() -> Path:
@@ -49,7 +50,8 @@ def new_run_folder(base: Path, run_id: str) -> Path:
         with suppress(FileNotFoundError):  # another run pruned it first
             ages[other] = time.time() - other.stat().st_mtime
     for rank, other in enumerate(sorted(ages, key=ages.__getitem__)):
-        if rank >= TRANSCRIPTS_KEPT or ages[other] > TRANSCRIPT_DAYS * 86400:
+        # A folder from the last hour may belong to a run that is still going.
+        if ages[other] > (HOUR if rank >= TRANSCRIPTS_KEPT else TRANSCRIPT_DAYS * 24 * HOUR):
             shutil.rmtree(other, ignore_errors=True)
     return folder
 

@@ -112,6 +112,9 @@ def test_old_transcripts_are_pruned(home):
     os.utime(paths.new_run_folder(home, "ancient"), (0, 0))
     paths.new_run_folder(home, "new")
     assert not paths.run_folder(home, "ancient").exists()
-    for number in range(25):
-        paths.new_run_folder(home, str(number))
+    recent = [paths.new_run_folder(home, str(number)) for number in range(25)]
+    assert all(folder.exists() for folder in recent)  # any of them may still be in use
+    for folder in recent:
+        os.utime(folder, (time.time() - 7200,) * 2)
+    paths.new_run_folder(home, "later")
     assert len(list((home / "transcripts").iterdir())) == paths.TRANSCRIPTS_KEPT
