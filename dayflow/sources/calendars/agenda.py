@@ -61,7 +61,11 @@ def _series(group: list[Entry]) -> list[list[Entry]]:
     if not mains:  # an invitation to single occurrences of someone else's series
         return [overrides]
     newest = max(entry.sequence for entry in mains)
-    return [[entry, *overrides] for entry in mains if entry.sequence == newest and not entry.cancelled]
+    mains = [entry for entry in mains if entry.sequence == newest]
+    # Not every program raises SEQUENCE. Under one title, the copy that was edited last is the event.
+    edited = {entry.title: entry.modified for entry in sorted(mains, key=lambda entry: entry.modified)}
+    current = [entry for entry in mains if entry.modified == edited[entry.title]]
+    return [[entry, *overrides] for entry in current if not entry.cancelled]
 
 
 def _on_the_day(series: list[Entry], settings: Settings) -> Iterator[tuple[Entry, Event]]:

@@ -8,6 +8,8 @@ from icalendar.parser import Contentline, Parameters
 
 FOLD = re.compile(r"(?<!\n)\n+[ \t]")
 NAME_END = re.compile(r"[;: ]")
+# Outlook may leave a zone's name unquoted, though it holds a colon: TZID=(UTC+01:00) Paris:20260310T090000
+BARE_ZONE = re.compile(r';TZID=([^";:]{1,100}:[^";]{1,100})(?=:\d{8}T)')
 
 
 @dataclass
@@ -29,7 +31,7 @@ class Block:
 
     def all(self, name: str) -> Iterator[tuple[Parameters, str]]:
         for line in self.lines.get(name, ()):
-            _, parameters, value = Contentline(line).parts()
+            _, parameters, value = Contentline(BARE_ZONE.sub(r';TZID="\1"', line)).parts()
             yield parameters, value.strip()
 
     def text(self, name: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from urllib.parse import unquote
 
 from icalendar import vDuration, vRecur
 from icalendar.parser import Parameters
@@ -12,6 +13,9 @@ from dayflow.sources.calendars import zones
 from dayflow.sources.calendars.blocks import Block
 
 DAY = timedelta(days=1)
+CALLED_OFF = re.compile(
+    r"(?:Cancell?ed|Declined|Abgesagt|Abgelehnt|Annulé|Refusé|Cancelad[oa]|Annullat[oa]|Geannuleerd)\s?:"
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Entry:
     replaces: date | None  # the occurrence that this one overrides
     and_future: bool
     sequence: int
+    modified: str  # LAST-MODIFIED as written, which sorts by time
     cancelled: bool
     declined: bool
     doubts: tuple[str, ...]  # what had to be assumed, as the ends of sentences
@@ -60,7 +65,8 @@ def parse(block: Block, settings: Settings) -> Entry:
         replaces=replaces,
         and_future=any(_says(found, "RANGE", "THISANDFUTURE") for found, _ in block.all("RECURRENCE-ID")),
         sequence=int(sequence) if sequence.isdecimal() else 0,
-        cancelled=block.calendar.is_cancellation or block.text("STATUS").upper() in ("CANCELLED", "CANCELED"),
+        modified=block.text("LAST-MODIFIED"),
+        cancelled=_cancelled(block),
         declined=_declined(block, settings.me),
         doubts=tuple(times.doubts),
     )
@@ -103,7 +109,12 @@ class Times:
     def _moment(self, value: str, parameters: Parameters, default: tzinfo) -> date:
         if "T" not in value.upper():
             return date.fromisoformat(value.removesuffix("Z"))
-        moment = datetime.fromisoformat(value.upper())
+        day, end_of_day, rest = value.upper().partition("T24")
+        moment = (
+            datetime.fromisoformat(f"{day}T00{rest}") + DAY if end_of_day else datetime.fromisoformat(day)
+        )
+        if _says(parameters, "VALUE", "DATE") and moment.time() == time():
+            return moment.date()
         if moment.tzinfo:
             return moment
         tzid = parameters.get("TZID", "")
@@ -133,11 +144,19 @@ def day_of(moment: date, home: tzinfo) -> date:
     return (moment.astimezone(home) if moment.tzinfo is UTC and moment.time() != time() else moment).date()
 
 
+def _cancelled(block: Block) -> bool:
+    if block.calendar.is_cancellation or block.text("STATUS").upper() in ("CANCELLED", "CANCELED"):
+        return True
+    # Outlook keeps such a meeting as confirmed. It frees the time, and says why in the title.
+    is_free = block.text("X-MICROSOFT-CDO-BUSYSTATUS").upper() == "FREE"
+    return is_free and bool(CALLED_OFF.match(block.text("SUMMARY")))
+
+
 def _declined(block: Block, me: tuple[str, ...]) -> bool:
     if not any("DECLINED" in line.upper() for line in block.lines.get("ATTENDEE", ())):
         return False  # attendees are most of a work calendar, and slow to parse
     for found, value in block.all("ATTENDEE"):
-        addresses = (value, str(found.get("EMAIL", "")))
+        addresses = (unquote(value), str(found.get("EMAIL", "")))
         is_me = any(address.lower().removeprefix("mailto:") in me for address in addresses)
         if is_me and _says(found, "PARTSTAT", "DECLINED"):
             return True

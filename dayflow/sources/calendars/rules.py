@@ -33,6 +33,11 @@ def settle(rule: vRecur, start: date, zone: tzinfo, day: date) -> vRecur:
     return vRecur({**endless, **({"UNTIL": [until]} if until else {"COUNT": [count]} if count else {})})
 
 
+def keeps_its_time(rule: vRecur) -> bool:
+    """Whether every occurrence is at the time of day of the first."""
+    return str(rule["FREQ"][0]) not in STEPS_A_DAY and not any(part in rule for part in TIME_PARTS)
+
+
 def _last_moment(until: date, zone: tzinfo, all_day: bool) -> datetime:
     if not isinstance(until, datetime) or (all_day and until.time() in (time(), LAST_SECOND)):
         return datetime.combine(until, LAST_SECOND)

@@ -28,7 +28,7 @@ def occurrences(series: list[Entry], settings: Settings) -> Iterator[tuple[Entry
     zone = getattr(first.start, "tzinfo", settings.zone)
     calendar = icalendar.Calendar()
     for number, entry in enumerate(series):
-        calendar.add_component(event := _on_the_wall_clock(entry, first.start, zone, settings.day))
+        calendar.add_component(event := _on_the_wall_clock(entry, first, zone, settings.day))
         event.add("X-NUMBER", str(number))
     midnight = datetime.combine(settings.day, time())
     for found in recurring_ical_events.of(calendar).between(midnight - MARGIN, midnight + 2 * MARGIN):
@@ -42,7 +42,9 @@ def _end(start: date, length: timedelta) -> date:
     return (start.astimezone(UTC) if isinstance(start, datetime) else start) + length
 
 
-def _on_the_wall_clock(entry: Entry, series_start: date, zone: tzinfo, day: date) -> icalendar.Event:
+def _on_the_wall_clock(entry: Entry, first: Entry, zone: tzinfo, day: date) -> icalendar.Event:
+    series_start = first.start
+
     def wall(moment: date) -> date:
         return moment.astimezone(zone).replace(tzinfo=None) if isinstance(moment, datetime) else moment
 
@@ -60,7 +62,11 @@ def _on_the_wall_clock(entry: Entry, series_start: date, zone: tzinfo, day: date
     event.add("DTEND", start + entry.length)
     if entry.replaces:
         future = {"RANGE": "THISANDFUTURE"} if entry.and_future else {}
-        event.add("RECURRENCE-ID", occurrence(entry.replaces), future)
+        replaces = occurrence(entry.replaces)
+        once_a_day = first.rules and not first.added and all(map(rules.keeps_its_time, first.rules))
+        if once_a_day and isinstance(replaces, datetime) and replaces.time() == time():
+            replaces = occurrence(replaces.date())  # Exchange may name an occurrence by its day's midnight
+        event.add("RECURRENCE-ID", replaces, future)
         return event
     for rule in entry.rules:
         event.add("RRULE", rules.settle(rule, start, zone, day))

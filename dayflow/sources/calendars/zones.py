@@ -3,7 +3,7 @@ become the next file's. Here a definition holds only inside its own calendar.
 """
 
 import re
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -12,6 +12,9 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 OFFSET = re.compile(r"(?:UTC|GMT) ?([+-])([01]?\d):?([0-5]\d)?")
 NOT_A_CLOCK_CHANGE = re.compile(r"FREQ=(?!YEARLY)|INTERVAL=0|BY(HOUR|MINUTE|SECOND)=\d+,", re.IGNORECASE)
+LABEL = re.compile(r"\((?:UTC|GMT)[^()]*\) *(.+)")  # as Windows shows a zone: (UTC+01:00) Amsterdam, Berlin
+SEASON = re.compile(r"(?: Daylight| Summer)? Time(?: \((?:US & )?Canada\))?$")
+REGIONS = ("Europe", "America", "Asia", "Australia", "Africa", "Pacific")
 
 
 @lru_cache(maxsize=256)
@@ -19,7 +22,9 @@ def find(tzid: str, definition: str = "") -> tzinfo | None:
     # For a place, the zone database is newer than the file. A name like "EST" means what the file says.
     if "/" in tzid and (place := _known(tzid)):
         return place
-    return _defined(definition) or _known(WINDOWS_TO_OLSON.get(tzid, tzid)) or _fixed(tzid)
+    return (
+        _defined(definition) or _known(WINDOWS_TO_OLSON.get(tzid, tzid)) or _fixed(tzid) or _described(tzid)
+    )
 
 
 def _known(tzid: str) -> tzinfo | None:
@@ -30,6 +35,21 @@ def _known(tzid: str) -> tzinfo | None:
         except (KeyError, ValueError, OSError):
             continue
     return None
+
+
+def _described(tzid: str) -> tzinfo | None:
+    """A zone under the name that people see, such as "Eastern Daylight Time" or a list of its cities."""
+    if tzid.lower() == "tzone://microsoft/utc":
+        return UTC
+    label = LABEL.fullmatch(tzid)
+    name = label[1] if label else tzid
+    cities = name.replace(", ", ",").replace(" ", "_").split(",")[:6] if label else []
+    names = [
+        WINDOWS_TO_OLSON.get(SEASON.sub(" Standard Time", name), name.replace("US-", "US/")),
+        name.title(),
+    ]
+    names += [f"{region}/{city}" for city in cities for region in REGIONS]
+    return next(filter(None, map(_known, names)), None)
 
 
 def _defined(definition: str) -> tzinfo | None:

@@ -256,3 +256,48 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
         file.truncate(calendars.LIMIT + 1)
     with pytest.raises(BadFile, match="50 MB"):
         calendars.read(str(tmp_path / "big.ics"), Settings())
+
+
+@pytest.mark.parametrize(
+    ("tzid", "hour"),
+    [
+        ("tzone://Microsoft/Utc", 10),
+        ("GMT+03:00", 7),
+        ("(UTC+02:00) Helsinki, Kyiv", 8),
+        ('"(UTC-08:00) Pacific Time (US & Canada)"', 17),
+        ("Eastern Daylight Time", 14),
+        ("US-Eastern", 14),
+        ("europe/london", 10),
+    ],
+)
+def test_a_zone_under_the_name_that_people_see(read, tzid, hour):
+    loaded = read(ics(f"DTSTART;TZID={tzid}:20260310T090000"))
+    assert ([event.start.hour for event in loaded.items], loaded.notes) == ([hour], ())
+
+
+FREE = "X-MICROSOFT-CDO-BUSYSTATUS:FREE"
+MIDNIGHT = f"RECURRENCE-ID{BERLIN}20260310T000000|DTSTART:20260310T130000"
+OLD, NEW = "LAST-MODIFIED:20260101T000000Z", "LAST-MODIFIED:20260201T000000Z"
+QUIRKS = {
+    "cancelled in the title": ("", f"{WEEKLY}|SUMMARY:Canceled: Sync|{FREE}"),
+    "still busy": ("10:00-11:00", f"{WEEKLY}|SUMMARY:Canceled: orders to review"),
+    "only free": ("10:00-11:00", f"{WEEKLY}|SUMMARY:Cancelled flights|{FREE}"),
+    "escaped address": ("", f"{WEEKLY}|{DECLINED.replace('@', '%40')}"),
+    "a date with a time": ("10-11", "DTSTART;VALUE=DATE:20260310T000000"),
+    "hour 24": ("23:00-00:00", "DTSTART:20260310T230000|DTEND:20260310T240000"),
+    "moved, by its midnight": ("13:00-13:00", WEEKLY, MIDNIGHT),
+    "moved from midnight": (
+        "06:00-06:00 13:00-13:00",
+        "DTSTART:20260309T060000|RRULE:FREQ=DAILY;BYHOUR=0,6",
+        MIDNIGHT,
+    ),
+    "edited later": ("13:00-13:00", f"DTSTART:20260310T130000|{NEW}", f"{WEEKLY}|{OLD}"),
+    "cancelled later": ("", f"{WEEKLY}|{OLD}", f"{WEEKLY}|{NEW}|STATUS:CANCELLED"),
+    "two under one id": ("10:00-11:00 10:00-11:00", f"{WEEKLY}|{OLD}|SUMMARY:A", f"{WEEKLY}|{NEW}|SUMMARY:B"),
+}
+
+
+@pytest.mark.parametrize("name", QUIRKS)
+def test_what_particular_programs_write(read, name):
+    expected, *events = QUIRKS[name]
+    assert spans(read(ics(*events))) == expected
