@@ -1,7 +1,9 @@
 """Mail's own encodings: charset labels, base64 as mailers write it, and encoded words."""
 
 import binascii
+import codecs
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import groupby
 
@@ -9,9 +11,9 @@ import chardet
 import webencodings
 
 # Mailers put the narrow label on text in the wider set.
-WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext"}
+WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext", "euc-jp": "euc_jis_2004"}
 # In mail, but dropped from the web's list of labels.
-MAIL_ONLY = re.compile(r"(?:unicode-1-1-)?(utf-?7|iso-2022-kr|hz-gb-2312|utf-32\w*|(?:cp|ibm)\d+)")
+MAIL_ONLY = re.compile(r"(?:unicode-1-1-)?(utf-?7|iso-2022-kr|hz-gb-2312|utf-32\w*|(?:cp|ibm)-?\d+)")
 WORD = re.compile(r"=\?([^?\s*]+)(?:\*[\w-]+)?\?([bq])\?([^?]*)\?=", re.I)
 RUN_OF_WORDS = re.compile(rf"{WORD.pattern}(?:\s*{WORD.pattern})*", re.I)
 
@@ -27,13 +29,24 @@ def to_text(data: bytes, label: str = "") -> str:
         western = codec == "cp1252" or not re.search(rb"[\x80-\xff]{4}", data)
         codec = "cp1252" if western else chardet.detect(data)["encoding"] or "cp1252"
     with suppress(LookupError):
-        return data.decode(codec, "replace").encode("utf-8", "replace").decode()  # UTF-7 can hold half a pair
+        text = data.decode(codec, "dayflow-jis" if codec == "iso2022_jp_ext" else "replace")
+        return text.encode("utf-8", "replace").decode()  # UTF-7 can hold half a pair
     return to_text(data)
+
+
+def _later_jis(error: UnicodeError) -> tuple[str, int]:
+    """Outlook writes ① and ㈱ in ISO-2022-JP, at the places that a later standard gave them."""
+    assert isinstance(error, UnicodeDecodeError)
+    pair = bytes(byte | 0x80 for byte in error.object[error.start : error.end])
+    return pair.decode("euc_jis_2004", "replace"), error.end
+
+
+codecs.register_error("dayflow-jis", _later_jis)
 
 
 def _codec(label: str) -> str:
     if found := MAIL_ONLY.fullmatch(label):
-        return found[1]
+        return found[1].replace("cp-", "cp").replace("ibm-", "ibm")
     if label == "utf-16":  # the web's list assumes a byte order; Python reads the mark
         return label
     known = webencodings.lookup(label) or webencodings.lookup(label.replace("_", "-"))
@@ -52,12 +65,26 @@ def from_base64(data: bytes) -> bytes:
 def decode_words(text: str) -> str:
     """RFC 2047. Neighbouring words are joined as bytes, since mailers split them in mid-letter."""
 
-    def payload(word: re.Match[str]) -> bytes:
-        data = word[3].encode()
-        return from_base64(data) if word[2] in "bB" else binascii.a2b_qp(data, header=True)
-
     def decode(run: re.Match[str]) -> str:
         groups = groupby(WORD.finditer(run[0]), key=lambda word: word[1].lower())
-        return "".join(to_text(b"".join(map(payload, words)), label) for label, words in groups)
+        return "".join(to_text(_payload(words), label) for label, words in groups)
 
     return RUN_OF_WORDS.sub(decode, text)
+
+
+def _payload(words: Iterable[re.Match[str]]) -> bytes:
+    """Some mailers encode first and cut afterwards, even inside =C3 or a group of four base64 letters."""
+    data = b""
+    for kind, run in groupby(words, key=lambda word: word[2].lower()):
+        pieces = [word[3].encode() for word in run]
+        if kind == "q":
+            data += binascii.a2b_qp(b"".join(pieces), header=True)
+        else:
+            data += from_base64((b"=" if all(map(_is_whole, pieces)) else b"").join(pieces))
+    return data
+
+
+def _is_whole(piece: bytes) -> bool:
+    """Whether base64 stands on its own, with its padding or without."""
+    padded = binascii.b2a_base64(from_base64(piece), newline=False)
+    return piece in (padded, padded.rstrip(b"="))

@@ -25,6 +25,7 @@ NAME_AND_ADDRESS = re.compile(r"(.*)<([^<>]*)>(?:\s*\([^()]*\))?")
 BARE_ADDRESS = re.compile(r"(?:[^:@]*+:)?\s*([^\s()@]++@[^\s()]++)\s*(?:\((.*)\))?")
 # Not in RFC 5322, but common, and with one meaning each.
 ZONES = {"CET": "+0100", "CEST": "+0200", "BST": "+0100", "EET": "+0200", "EEST": "+0300", "JST": "+0900"}
+LOOSE_OFFSET = re.compile(r"(?<=:\d\d) (?:GMT|UTC)?([+-])(\d\d?):?(\d\d)?(?!\S)")  # +05:30, GMT+1
 
 
 class Headers:
@@ -97,6 +98,7 @@ def split(data: bytes | memoryview) -> tuple[Headers, memoryview]:
 
 def parse_date(text: str) -> datetime | None:
     """A date that names no zone is in UTC. One from a clock that was never set is no date."""
+    text = LOOSE_OFFSET.sub(lambda found: f" {found[1]}{found[2]:0>2}{found[3] or '00'}", text)
     start, _, zone = text.rpartition(" ")
     if zone in ZONES and not re.search(r" [+-]\d{4}", start):
         text = f"{start} {ZONES[zone]}"

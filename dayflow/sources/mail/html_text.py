@@ -10,6 +10,14 @@ from dayflow.sources.mail.quotes import is_attribution
 from dayflow.sources.mail.stored import CUT
 
 TAG_LIMIT = 20_000  # parsing takes the square of the nesting depth
+# It also takes the square of a tag's attributes, so only the first thousand are kept.
+ATTRIBUTE = r"""(?:[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+)"""
+TAG = re.compile(rf"(<[a-zA-Z][^\s/>]*+{ATTRIBUTE}{{0,1000}}+){ATTRIBUTE}*+")
+# One of these that is left open is copied into every later paragraph. Under another name it is not.
+FORMATTING = re.compile(r"<(/?)(b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I)
+COPY_LIMIT = 400_000
+# XHTML's <title/> would never close in HTML, and would swallow the message.
+SELF_CLOSED = re.compile(r"<(?:title|style|script|iframe|textarea)\b[^<>]*/>", re.I)
 
 UNSEEN = {"head", "title", "style", "script", "template", "xml", "svg", "iframe", "object"}
 PARAGRAPHS = {"p", "blockquote", "pre", "table", "ul", "ol", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -61,7 +69,9 @@ class Page:
 def visible_text(html: str) -> str:
     pieces = html.split("<", TAG_LIMIT)
     cut = len(pieces) > TAG_LIMIT
-    tree = LexborHTMLParser("<".join(pieces[:TAG_LIMIT]))
+    html = TAG.sub(r"\1", SELF_CLOSED.sub("", "<".join(pieces[:TAG_LIMIT])))
+    renamed, formatting = FORMATTING.subn(r"<\1x-\2", html)
+    tree = LexborHTMLParser(renamed if formatting * len(pieces) > COPY_LIMIT else html)
     sheet = css.style_sheet(tree, len(pieces))
     page = Page()
     captions: list[str] = []  # all that there is to read in a message made of pictures

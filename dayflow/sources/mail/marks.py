@@ -52,6 +52,10 @@ MOZILLA_BITS = (
 )
 
 
+def is_inbox(name: str) -> bool:
+    return FOLDERS.get(_fold(name)) is Mark.INBOX
+
+
 def of_folder(name: str) -> set[Mark]:
     mark = FOLDERS.get(_fold(name))
     return {mark} if mark and mark is not Mark.INBOX else set()

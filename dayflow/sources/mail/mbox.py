@@ -6,16 +6,17 @@ This reader makes one pass in constant memory, then goes back for the few messag
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import BinaryIO
 
 from dayflow.errors import BadFile
 from dayflow.settings import Settings
 from dayflow.sources.files import MEGABYTE
+from dayflow.sources.mail import marks
 from dayflow.sources.mail.headers import BLANK_LINE, HEAD_LIMIT, Headers
 from dayflow.sources.mail.sift import sift
-from dayflow.sources.mail.stored import MESSAGE_LIMIT, Stored
+from dayflow.sources.mail.stored import MESSAGE_LIMIT, Mark, Stored
 from dayflow.sources.records import Loaded, Message
 
 FILE_LIMIT = 50_000 * MEGABYTE
@@ -32,6 +33,7 @@ SEPARATOR = re.compile(
 START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=From (?!\s*:)|\Z)")
 ESCAPED = re.compile(rb"\n>(>*From )")
 BINARY = re.compile(rb"[\x00-\x08]")
+PATCH = b" Mon Sep 17 00:00:00 2001"  # git starts every patch with a "From " line of this date
 
 Span = tuple[int, int]
 
@@ -49,8 +51,27 @@ def read(path: Path, settings: Settings) -> Loaded[Message]:
         return Loaded((), (f"The mailbox {path.name} is an empty file.",))
     if size > FILE_LIMIT:
         raise BadFile("too_large", f"{path} is over the limit of 50 GB. Export the inbox alone.")
+    notes: list[str] = []
     with path.open("rb") as file:
-        return sift(_listing(file, size), lambda spans: (_fetch(file, *span) for span in spans), settings)
+        listing = chain(_listing(file, size), _sent_beside(path, notes))
+        loaded = sift(listing, lambda spans: (_fetch(file, *span) for span in spans), settings)
+    return Loaded(loaded.items, (*loaded.notes, *notes))
+
+
+def _sent_beside(inbox: Path, notes: list[str]) -> Iterator[Stored[Span]]:
+    """Thunderbird, and Takeout by label, keep the owner's replies in a file next to the inbox."""
+    if not marks.is_inbox(inbox.name.removesuffix(".mbox")):
+        return
+    for path in sorted([*inbox.parent.glob("*"), *inbox.parent.glob("[[]*].sbd/*")]):
+        if Mark.SENT not in marks.of_folder(path.name.removesuffix(".mbox")) or not path.is_file():
+            continue
+        try:
+            with path.open("rb") as file:
+                for stored in _listing(file, path.stat().st_size):
+                    stored.marks = {Mark.SENT}  # so it is never fetched
+                    yield stored
+        except (OSError, BadFile):
+            notes.append(f"Could not read {path.name}, so mail that you answered may show as waiting.")
 
 
 def _listing(file: BinaryIO, size: int) -> Iterator[Stored[Span]]:
@@ -59,7 +80,11 @@ def _listing(file: BinaryIO, size: int) -> Iterator[Stored[Span]]:
     first = next(separators, None)
     if first is None:
         file.seek(0)
-        if file.read(1000).strip(b"\xef\xbb\xbf \t\r\n"):
+        opening = file.read(1000).strip(b"\xef\xbb\xbf \t\r\n")
+        if b"\r" in opening and b"\n" not in opening:
+            message = f"{file.name} ends its lines with CR alone, as old Macs did. Convert them to LF."
+            raise BadFile("malformed", message)
+        if opening:
             message = (
                 f'{file.name} starts like an mbox, but no headers follow a "From " line. Export it again.'
             )
@@ -74,7 +99,8 @@ def _listing(file: BinaryIO, size: int) -> Iterator[Stored[Span]]:
 
 def _separators(file: BinaryIO) -> Iterator[tuple[int, int, Headers, str]]:
     """For each message: where its "From " line starts and ends, its headers, and the line's time."""
-    opening = START.match(file.read(1000))
+    top = file.read(1000)
+    opening, holds_patches = START.match(top), PATCH in top.lstrip().partition(b"\n")[0]
     offset = opening.end() if opening else 0
     body_end, previous = 0, b"\n"
     while True:
@@ -92,6 +118,8 @@ def _separators(file: BinaryIO) -> Iterator[tuple[int, int, Headers, str]]:
             headers = Headers(data[end + 1 : blank.start() if blank else stop])
             # With prose after it, the line is part of a body. With binary, it starts a damaged message.
             if base + start + 1 < body_end or not (headers or BINARY.search(headers.block)):
+                continue
+            if PATCH in line[0] and not holds_patches:
                 continue
             if blank and b"\nContent-Length:" in headers.block:
                 body_end = _body_end(file, base + blank.end(), headers.raw("content-length"))

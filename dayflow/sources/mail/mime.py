@@ -146,7 +146,9 @@ def _decoded(headers: Headers, content: memoryview) -> bytes | memoryview:
     if "base64" in encoding:
         # A mailing list may add its footer after the encoded text.
         return from_base64(re.split(rb"\n(?:--|__)", bytes(content), maxsplit=1)[0])
-    return binascii.a2b_qp(content) if "quoted-printable" in encoding else content
+    if "quoted-printable" in encoding:
+        return binascii.a2b_qp(re.sub(rb"=[ \t]++(?=\r?\n)", b"=", content))  # a relay may pad the lines
+    return content
 
 
 def _unflow(text: str, delete_space: bool) -> str:

@@ -51,6 +51,12 @@ def trim(text: str, subject: str, in_thread: bool) -> str:
     is_reply = in_thread or bool(REPLY_SUBJECT.match(subject))
     forward = _forward_start(lines)
     history = _outlook_start(lines[:forward]) if is_reply else forward
+    if (
+        history < forward
+        and not REPLY_SUBJECT.match(subject)
+        and _is_another_matter(lines[history:], subject)
+    ):
+        return text  # a forward whose subject was rewritten
     if is_forward(subject) or (forward < len(lines) and history == forward):
         start = forward if forward < len(lines) else 0
         return "\n".join(lines[:start] + [re.sub(r"^> ?", "", line) for line in lines[start:]])
@@ -85,6 +91,11 @@ def _outlook_start(lines: list[str]) -> int:
                     number -= 1
                 return number
     return len(lines)
+
+
+def _is_another_matter(history: list[str], subject: str) -> bool:
+    old = next(line[found.end() :] for line in history if (found := SUBJECT_LINE.match(line)))
+    return REPLY_SUBJECT.sub("", old, count=1).strip("* ") not in subject
 
 
 def _without_quotes(lines: list[str], is_reply: bool) -> list[str]:
