@@ -46,7 +46,8 @@ def _parse(path: Path) -> Loaded[Item]:
     text = files.read_text(path, TABLE_LIMIT if suffix in TABLES else TEXT_LIMIT)
     if "\0" in text:
         raise not_a_list
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    text = text.replace("\ufeff", "").rstrip("\x1a")  # joining files leaves their marks, and DOS's Ctrl-Z
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     if suffix in TABLES:
         return table.read(text, path)
     if suffix in (".md", ".markdown") or markdown.is_checklist(text):

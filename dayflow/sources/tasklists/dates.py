@@ -19,12 +19,16 @@ from dayflow.text import count
 Readings = dict[str, date]  # the day that a text means, under each order that can read it
 ORDERS = ("dmy", "mdy")
 EXCEL_EPOCH = date(1899, 12, 30)
+THAI_YEARS = range(2500, 2650)  # Excel in Thailand counts from 543 BC
 
 TIME = re.compile(
     r"(?:[ ,]+(?:at |um |a las |as |alle |om |a |@ ?)?|(?<=\d)t)"
     r"(?:\d\d?(?:[:h]\d\d)+(?:\.\d+)? ?(?:[ap]\.? ?m|uhr)?|\d\d? ?(?:[ap]\.?m|uhr|h))(?: ?utc| ?gmt)?$"
+    r"| (?:at|um|@) ?\d\d?$|(?<=\d{4}) (?:klo |kl\.? )?\d\d?(?:\.\d\d)+$"
+    r"| (?:오전|오후|上午|下午|午前|午後) ?\d\d?(?::\d\d)+$"
 )
-WEEKDAY = r"(?:[^\W\d]+(?:-feira)?\.?,? )?"
+WEEKDAY = r"(?:[^\W\d]+(?:-feira)?\.?,? (?:den |le |the )?)?"
+LATE_WEEKDAY = re.compile(r" ?(?:\([^\W\d]{1,3}\)|.요일|.曜日|星期.)$")
 DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?"
 NAME = r"(?P<name>[^\W\d]+)"
 GAP = r"[-./, ]*(?:(?:de|del|of) )?"
@@ -79,12 +83,13 @@ def read_column(items: Sequence[Item], name: str, settings: Settings) -> Loaded[
 
 
 def readings(text: str, today: date, zone: ZoneInfo) -> Readings:
-    if not 0 < len(text.strip()) < 80 or _repeats(text):
+    if not 0 < len(text.strip()) < 80 or repeats(text):
         return {}
     with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(text.strip())
         return _either_way((moment.astimezone(zone) if moment.tzinfo else moment).date())
-    text = TIME.sub("", words.fold(text).lstrip("'")).rstrip(". ")
+    text = TIME.sub("", words.fold(text).lstrip("'")).rstrip(".,; ")
+    text = LATE_WEEKDAY.sub("", text)
     if found := YEAR_FIRST.fullmatch(text):
         return _either_way(_day(found[1], int(found[2]), int(found[3]), today))
     if found := MONTH_AND_DAY.fullmatch(text):
@@ -111,16 +116,16 @@ def _day(year: str | None, month: int, day: int, today: date) -> date | None:
     days = []
     for candidate in years:
         with suppress(ValueError):
-            days.append(date(candidate, month, day))
+            days.append(date(candidate - 543 if candidate in THAI_YEARS else candidate, month, day))
     return min(days, key=lambda found: abs(found - today), default=None)
 
 
-def _repeats(text: str) -> bool:
+def repeats(text: str) -> bool:
     return words.fold(text).partition(" ")[0].rstrip("!") in words.REPEATS
 
 
 def _claims_a_day(text: str) -> bool:
-    return words.fold(text) not in ("", "-", "–", "—", "n/a", "na", "none", "null") and not _repeats(text)
+    return words.fold(text) not in ("", "-", "–", "—", "n/a", "na", "none", "null") and not repeats(text)
 
 
 def _zone(item: Item, settings: Settings) -> ZoneInfo:

@@ -1,6 +1,6 @@
 """The tables that Todoist and TickTick export. Each row arrives as a dict, under its folded headings."""
 
-from dayflow.sources.tasklists import words
+from dayflow.sources.tasklists import dates, markdown, words
 from dayflow.sources.tasklists.items import Item
 
 Row = dict[str, str]
@@ -11,8 +11,11 @@ def todoist(row: Row) -> Item | None:
         return None
     priority = {"1": "high", "2": "medium", "3": "low"}.get(_code(row, "priority"))
     date, deadline = row.get("date", ""), row.get("deadline", "")
-    names_a_day = any(letter.isdigit() for letter in date)
-    return Item(row["content"], date if names_a_day else deadline or date, priority)
+    if row["content"].startswith("* ") and not (date or deadline):  # a heading, shown without a checkbox
+        return None
+    names_a_day = any(letter.isdigit() for letter in date) and not dates.repeats(date)
+    title = markdown.without_markup(" ".join(row["content"].removeprefix("* ").split()))
+    return Item(title, date if names_a_day else deadline or date, priority)
 
 
 def ticktick(row: Row) -> Item | None:
@@ -32,5 +35,5 @@ def _code(row: Row, heading: str) -> str:
 # Each is known by these headings.
 READERS = {
     todoist: {"type", "content", "priority", "indent"},
-    ticktick: {"list name", "title", "due date", "status", "is check list"},
+    ticktick: {"list name", "title", "due date", "status", "timezone"},
 }

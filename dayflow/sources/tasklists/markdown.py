@@ -15,7 +15,8 @@ FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=[\w-]+:|#[^\n]*\n[\w-]+:).*?\n(?:---
 # Obsidian's comments. Fenced code is matched first and put back, because %% is code in a diagram.
 COMMENT = re.compile(r"(^[ \t]*(```|~~~).*?^[ \t]*\2)|^[ \t]*%%.*?%%|%%[^\n]*?%%", re.S | re.M)
 BOX = re.compile(r"\[([ xX]|[^\w\]])?\]\s+")
-LONGEST_MARKUP = 2000  # a longer title stays as written: thousands of brackets are slow to parse
+BARE_BOX = re.compile(r"^(?=\[[ xX]\] )", re.M)  # as Google Keep copies a list
+LONGEST_MARKUP, MOST_BRACKETS = 2000, 12  # past either, a title is slow to parse and stays as written
 FINISHED = ("x", "X", "-", "✓", "✔")  # Obsidian's other marks, such as [/] and [>], leave a task open
 
 DUE_MARKERS = [
@@ -44,11 +45,11 @@ WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 
 
 def is_checklist(text: str) -> bool:
-    return bool(re.search(r"^[-*+] \[[ xX]\] ", text, re.M))
+    return bool(re.search(r"^(?:[-*+] |\d+[.)] )?\[[ xX]\] ", text, re.M))
 
 
 def read(text: str, name: str) -> Loaded[Item]:
-    tokens = BLOCKS.parse(COMMENT.sub(r"\1", FRONT_MATTER.sub("", text)))
+    tokens = BLOCKS.parse(COMMENT.sub(r"\1", FRONT_MATTER.sub("", BARE_BOX.sub("- ", text))))
     items = tuple(
         _item(box[1], first.content[box.end() :])
         for opening, first in zip(tokens, tokens[2:], strict=False)
@@ -69,9 +70,13 @@ def _item(mark: str | None, text: str) -> Item:
         if found := marker.search(text):
             due, text = due or found[1], marker.sub("", text)
     text = WIKI_LINK.sub(r"\1", OTHER_MARKERS.sub("", text))
-    if len(text) <= LONGEST_MARKUP:
-        text = "".join(map(_plain, INLINE.parseInline(text)[0].children or ()))
-    return Item(text, due, priority, done=mark in FINISHED)
+    return Item(without_markup(text), due, priority, done=mark in FINISHED)
+
+
+def without_markup(text: str) -> str:
+    if len(text) > LONGEST_MARKUP or text.count("[") > MOST_BRACKETS:
+        return text
+    return "".join(_plain(token) for line in INLINE.parseInline(text) for token in line.children or ())
 
 
 def _plain(token: Token) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dayflow.errors import BadFile
 from dayflow.sources.records import Loaded
-from dayflow.sources.tasklists import words
+from dayflow.sources.tasklists import dates, words
 from dayflow.sources.tasklists.items import Item, examples
 
 LOOKS_LIKE_A_DATE = re.compile(
@@ -68,8 +68,8 @@ def _is_done(state: str, heading: str) -> bool | None:
     if not word or word in words.OPEN:
         return False
     bare = re.sub(r"^\W+", "", word)  # "✅ Done"
-    is_done = word in words.FINISHED or bare in words.FINISHED or LOOKS_LIKE_A_DATE.match(word)
-    return True if is_done else None
+    is_date = LOOKS_LIKE_A_DATE.match(word) or dates.SERIAL.fullmatch(word)
+    return True if word in words.FINISHED or bare in words.FINISHED or is_date else None
 
 
 def _free(columns: dict[str, list[int]], width: int) -> list[int]:

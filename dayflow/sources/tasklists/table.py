@@ -15,11 +15,15 @@ from dayflow.text import count
 Rows = list[list[str]]
 DELIMITERS = ",;\t|"
 DECLARED = re.compile(r'"?sep=(.)"?[,;]*\n', re.I)  # Excel's way to name the delimiter
+FENCED = re.compile(r"\s*```\w*[ \t]*\n(.*\n)```\s*", re.S)  # as copied from a chat or a README
+MOST_CELLS = 20_000_000
 TOP = 30  # the header is among this many rows
 END = "\0"  # no text holds this
 
 
 def read(text: str, path: Path) -> Loaded[Item]:
+    if fenced := FENCED.fullmatch(text):
+        text = fenced[1]
     try:
         delimiter, top = _layout(text)
         *rows, last = _rows(f"{text}\n{END}", delimiter)
@@ -30,6 +34,10 @@ def read(text: str, path: Path) -> Loaded[Item]:
     if not any(map(any, rows)):
         return Loaded(())
     header, body = rows[top], [row for row in rows[top + 1 :] if any(row) and row != rows[top]]
+    if len(header) * len(body) > MOST_CELLS:
+        raise BadFile("too_large", f"{path} has over {MOST_CELLS:,} cells. Delete its unused columns.")
+    if len(header) == 1:  # a list typed by hand, whose commas are its own
+        body = [[f"{delimiter} ".join(filter(None, row))] for row in body]
     names = [words.fold(cell) for cell in header]
     padded = [row + [""] * (len(header) - len(row)) for row in body]
     for reader, signature in exports.READERS.items():

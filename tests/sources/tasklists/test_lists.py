@@ -236,3 +236,42 @@ def test_an_empty_list_is_not_a_fault(read, name):
 def test_a_file_to_mend_is_refused_with_the_reason(read, name, text, message):
     with pytest.raises(BadFile, match=message):
         read(name, text)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("2026-03-12 오후 3:00", "2026년 3월 12일 목요일", "2026/3/12(木)", "2026年3月12日星期四"),
+        *("12.3.2026 9.00", "Donnerstag, den 12.03.2026", "March 12th @ 10", "12.03.2569", "2026-03-12,"),
+    ],
+)
+def test_dates_of_more_locales(read, written):
+    assert [task.due for task in read("a.csv", column(written)).items] == [date(2026, 3, 12)]
+
+
+TODOIST_HEADER = "TYPE,CONTENT,PRIORITY,INDENT,DATE,DEADLINE\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.txt", "One\n\ufeff(A) Two\n\x1a", ["One", "Two | high"]),
+        ("a.txt", "h:1 +garden\nPay due: 2026-03-12", ["Pay | 2026-03-12"]),
+        ("a.txt", "[ ] Milk\n[x] Eggs", ["Milk"]),
+        ("a.txt", "1. [ ] Milk\n2. [x] Eggs", ["Milk"]),
+        ("a.md", "- [ ] *a* " + "[" * 20, ["*a* " + "[" * 20]),
+        ("a.csv", "```csv\nTask,Due\nPay,2026-03-12\n```\n", ["Pay | 2026-03-12"]),
+        ("a.csv", "Task,Completed\nOpen,\nDone,46083", ["Open"]),
+        ("a.csv", "Task\nMilk, eggs\nBread", ["Milk, eggs", "Bread"]),
+        ("a.csv", TODOIST_HEADER + "task,* Heading\ntask,**Read** [it](https://example.org)", ["Read it"]),
+        ("a.csv", TODOIST_HEADER + "task,Water,4,1,every 3 days,2026-03-12", ["Water | 2026-03-12"]),
+        ("a.csv", "List Name,Title,Due Date,Status,Timezone\nA,Open,,0,\nA,Done,,2,", ["Open"]),
+    ],
+)
+def test_what_particular_programs_write(read, name, text, expected):
+    assert shown(read(name, text)) == expected
+
+
+def test_a_table_of_too_many_cells_is_refused(read):
+    with pytest.raises(BadFile, match="cells"):
+        read("a.csv", "Task" + "," * 5000 + "\n" + "Job\n" * 5000)
