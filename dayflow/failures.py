@@ -43,7 +43,11 @@ def api_error(leg: Leg, status: int | None, detail: str) -> LegFailed:
         case _ if status >= 500:
             code, problem = "api_error", f"The API is overloaded or down ({status}). Try again later."
         case _:
-            code, problem = "api_error", f"The API refused the request ({status}): {detail[:300]}"
+            prefix = f"{status} "
+            code, problem = (
+                "api_error",
+                f"The API refused the request ({status}): {detail.removeprefix(prefix)[:300]}",
+            )
     return LegFailed(leg, code, problem)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from dayflow import checkout
+from dayflow.cli.exercise import warn_if_broken
 from dayflow.cli.options import ENGINE, MODELS, SOURCES, Verbose, with_settings
 from dayflow.cli.output import check_output, destination
 from dayflow.errors import DayflowError
@@ -28,6 +29,7 @@ def brief(
     from dayflow.cli.progress import progress
     from dayflow.run import Run
 
+    warn_if_broken()
     page = checkout.require("dayflow.cli.page", "--format html") if format == "html" else None
     # With nobody at a terminal, a write waits as a proposal.
     review = checkout.require("dayflow.cli.review", "--ask") if ask else None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from dayflow.checkout import ROOT
+from dayflow.checkout import ROOT, lesson
 
 if TYPE_CHECKING:
     from dayflow.course.exercises import Exercise
@@ -19,7 +19,7 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="From `dayflow exercise li
 @app.command("list")
 def list_(format: Annotated[Literal["text", "json"], typer.Option(help="How to print it.")] = "text") -> None:
     """List the exercises, up to the lesson that is checked out."""
-    from dayflow.course import exercises
+    from dayflow.course import breaking, exercises
 
     found = exercises.load(ROOT)
     if format == "json":
@@ -27,9 +27,11 @@ def list_(format: Annotated[Literal["text", "json"], typer.Option(help="How to p
         print(json.dumps(rows, indent=2))
         return
     width = max((len(exercise.id) for exercise in found), default=0)
+    broken = breaking.still_broken(ROOT)
     for exercise in found:
+        title = exercise.title + (" (broken now)" if exercise.id in broken else "")
         start = f"{exercise.id:{width}}  {exercise.kind:7}  "
-        print(textwrap.fill(exercise.title, 80, initial_indent=start, subsequent_indent=" " * len(start)))
+        print(textwrap.fill(title, 80, initial_indent=start, subsequent_indent=" " * len(start)))
     print("\nBegin either kind with `dayflow exercise break ID`.")
 
 
@@ -93,6 +95,15 @@ def restore(name: Id) -> None:
             print(f"An edit outside the exercise's lines still has an error:\n{error}")
     if not changed:
         print("Nothing to restore.")
+
+
+def warn_if_broken() -> None:
+    """`git checkout main` carries an edit along, and on main it would be working on real mail."""
+    if lesson() is None and (ROOT / ".exercises").is_dir():
+        from dayflow.course import breaking
+
+        for name in breaking.still_broken(ROOT):
+            typer.echo(f"This code is broken on purpose. To undo: dayflow exercise restore {name}", err=True)
 
 
 def _find(name: str) -> "Exercise":

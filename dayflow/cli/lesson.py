@@ -1,14 +1,16 @@
 """`dayflow lesson`: getting around the course, and building it."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from dayflow import checkout, paths
 from dayflow.checkout import ROOT
-from dayflow.errors import DayflowError
+from dayflow.errors import DayflowError, UsageError
 from dayflow.text import count
 
 app = typer.Typer(help="Read the course and move between its lessons.", no_args_is_help=True)
@@ -32,12 +34,11 @@ def list_() -> None:
 def show(number: Number) -> None:
     """Read a lesson, from any checkout."""
     from rich.console import Console
-    from rich.markdown import Markdown
 
-    from dayflow.course import blocks, manifest, moving
+    from dayflow.course import blocks, manifest, moving, terminal
 
     text = moving.text_of(ROOT, manifest.find(manifest.lessons(ROOT), number))
-    page = Markdown(blocks.for_reading(text), code_theme="ansi_dark", hyperlinks=False)
+    page = terminal.Page(blocks.for_reading(text), hyperlinks=False)
     console = Console()
     if console.is_terminal:
         os.environ.setdefault("LESS", "-FRX")  # lets colour through
@@ -56,6 +57,16 @@ def start(number: Number) -> None:
     notes = moving.start(ROOT, lesson)
     print(f"You are at lesson {lesson.number}: {lesson.title}.", *notes, sep="\n\n")
     print(f"\nRead it with `dayflow lesson show {lesson.number}`. The finished app is `git checkout main`.")
+
+
+@app.command()
+def reset() -> None:
+    """Empty this lesson's own store and config, so that its commands print what the lesson shows."""
+    if not (number := checkout.lesson()):
+        raise UsageError("On main the store is your real one, so it stays. Use this at a lesson's checkout.")
+    for folder in (paths.home(), paths.config_file().parent):
+        shutil.rmtree(folder, ignore_errors=True)
+    print(f"Lesson {number} has an empty store.")
 
 
 @app.command("tags")

@@ -22,6 +22,7 @@ OPTIONS = {
     "output": {"from", "to", "head", "tail", "break", "exit", "stderr", "raw", "unordered", "ignore"},
 }
 FLAGS = {"stderr", "raw", "unordered"}
+ANSWER = re.compile(r"\s*<details>\s*<summary>Answer</summary>(.*?)</details>", re.DOTALL)
 
 RUN_ID = re.compile(r"\b\d{8}-\d{6}-[0-9a-f]{4}\b")
 SECONDS = re.compile(r'\b\d+\.\d+ ?s\b|(?<="seconds": )[\d.e-]+|(?<="started": )[\d.e-]+|^.*█.*$', re.M)
@@ -111,10 +112,11 @@ def rewrite(page: str, body: Callable[[int, str, str], str]) -> str:
 
 
 def for_reading(page: str) -> str:
-    """The page for a terminal, which shows no HTML: markers go, and folded answers are opened."""
+    """The page for a terminal, which shows no HTML: markers go, and folded answers move to the end."""
     page = BLOCK.sub(lambda found: found[0] if found["fence"] else found["body"] or "", page)
-    page = re.sub(r"<summary>(.*?)</summary>", r"\n**\1**\n\n", page)
-    return re.sub(r"</?details>", "", page)
+    answers = [" ".join(re.sub("</?code>", "`", answer).split()) for answer in ANSWER.findall(page)]
+    listed = "".join(f"{number}. {answer}\n" for number, answer in enumerate(answers, 1))
+    return ANSWER.sub("", page) + (f"\n## Answers\n\n{listed}" if answers else "")
 
 
 def fenced(text: str, language: str) -> str:

@@ -58,6 +58,23 @@ def restore(root: Path, exercise: Exercise) -> dict[str, Path | None]:
     return changed
 
 
+def still_broken(root: Path) -> list[str]:
+    """The exercises whose edits are in the source now."""
+    begun = [exercise for exercise in exercises.load(root) if (root / STATE / exercise.id).is_dir()]
+    return [
+        exercise.id
+        for exercise in begun
+        if any(
+            (root / edit.path).is_file() and edit.seems_applied(_read(root / edit.path))
+            for edit in exercise.edits
+        )
+    ]
+
+
+def _read(path: Path) -> str:
+    return path.read_text("utf-8", KEEP_BYTES)
+
+
 def _undo(root: Path, exercise: Exercise, edit: Edit, text: str) -> str:
     originals = [found for found in _originals(root, exercise, edit.path) if edit.fits(found)]
     for original in originals:
@@ -82,7 +99,7 @@ def _undo(root: Path, exercise: Exercise, edit: Edit, text: str) -> str:
 def _originals(root: Path, exercise: Exercise, path: str) -> list[str]:
     """The file as `break` found it, and as committed. Either may be missing."""
     saved = root / STATE / exercise.id / path
-    found = [saved.read_text("utf-8", KEEP_BYTES)] if saved.is_file() else []
+    found = [_read(saved)] if saved.is_file() else []
     if git.is_clone(root) and (blob := git.resolve(root, f"HEAD:{path}")):
         found.append(git.read(root, blob))
     return found
@@ -92,7 +109,7 @@ def _texts(root: Path, exercise: Exercise) -> dict[str, str]:
     for edit in exercise.edits:
         if not (root / edit.path).is_file():
             raise DayflowError(f"{edit.path} is missing. Get it back with `git restore {edit.path}`.")
-    return {edit.path: (root / edit.path).read_text("utf-8", KEEP_BYTES) for edit in exercise.edits}
+    return {edit.path: _read(root / edit.path) for edit in exercise.edits}
 
 
 def _state(root: Path, name: str) -> Path:

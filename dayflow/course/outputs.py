@@ -35,20 +35,34 @@ def output(block: Block, root: Path, files: git.Files) -> str:
                 raise DayflowError(f"`{command[2:]}` {ended}:\n{(out + err + complaints)[-2000:]}")
             printed.append(_without_paths(out, tree, folder))
 
-    printed[shown[-1]] = block.cut(printed[shown[-1]])
+    whole = printed[shown[-1]]
+    printed[shown[-1]] = block.cut(whole) if "raw" in block.options else _excerpt(whole, block.cut(whole))
     if sandbox.PREFIX in "".join("".join(printed[number] for number in shown).split()):
         raise DayflowError("A temporary path is in the output, split over lines. Print it on one line.")
     if "raw" in block.options:
         return "\n" + "\n".join(printed[number] for number in shown) + "\n\n"
-    return fenced("\n".join(f"{commands[n]}\n{printed[n]}".rstrip() for n in shown), "console")
+    # The reader must break and restore the exercise too, to see the same.
+    lines = [f"$ dayflow exercise break {name}\n…" for name in _broken(block)]
+    lines += [f"{commands[n]}\n{printed[n]}".rstrip() for n in shown]
+    lines += [f"$ dayflow exercise restore {name}" for name in _broken(block)]
+    return fenced("\n".join(lines), "console")
+
+
+def _excerpt(whole: str, part: str) -> str:
+    """Mark where lines were left out."""
+    whole = whole.strip("\n")
+    return ("" if whole.startswith(part) else "…\n") + part + ("" if whole.endswith(part) else "\n…")
+
+
+def _broken(block: Block) -> list[str]:
+    return block.options["break"].split(",") if "break" in block.options else []
 
 
 def _commands(block: Block) -> list[str]:
     """`$ ` starts a command that is shown, `% ` one that is not. Other lines continue it."""
     if not block.script.startswith(("$ ", "% ")):
         raise UsageError("Each command goes on its own line of the marker, after `$ `.")
-    broken = block.options["break"].split(",") if "break" in block.options else []
-    first = [f"% dayflow exercise break {shlex.quote(name)}" for name in broken]
+    first = [f"% dayflow exercise break {shlex.quote(name)}" for name in _broken(block)]
     return first + re.split(r"\n(?=[$%] )", block.script)
 
 

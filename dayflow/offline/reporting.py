@@ -72,7 +72,8 @@ def _calendar(events: list[Json], today: date) -> Report:
         return moment[11:16] if moment.startswith(str(today)) else f"{moment[:10]} {moment[11:16]}"
 
     def when(event: Json) -> str:
-        return "All day" if event["all_day"] else f"{clock(event['start'])}–{clock(event['end'])}"
+        ends = dict.fromkeys((event["start"], event["end"]))  # a reminder has no length
+        return "All day" if event["all_day"] else "–".join(map(clock, ends))
 
     return {
         "EVENTS": [[when(event), event["title"], event.get("location") or "-"] for event in events],

@@ -1,6 +1,4 @@
-from dayflow.course.kit import ROOT, Edit, Exercise, dayflow, expect
-
-OWN_INBOX = ("--inbox", ROOT / "fixtures" / "inbox_small.json", "--date", "2026-03-10")
+from dayflow.course.kit import Edit, Exercise, dayflow, expect, python
 
 
 def every_call_is_answered() -> str:
@@ -10,11 +8,26 @@ def every_call_is_answered() -> str:
     return f"All {run['legs'][0]['tool_calls']} tool calls got their results, and the brief is whole."
 
 
+NO_CALENDAR = """
+import asyncio, json
+from dayflow.briefing import write_brief
+from dayflow.offline import OfflineModel
+from dayflow.settings import Settings
+
+with OfflineModel() as model:
+    brief = asyncio.run(write_brief(Settings(engine="loop", calendars=()), model=model))
+told = [call.result for call in model.exchanges[-1].request.calls_to("read_calendar")]
+print(json.dumps({"replies": brief.needs_reply, "told": " ".join(told)}))
+"""
+
+
 def a_missing_source_is_survived() -> str:
-    ran = dayflow("brief", "--engine", "loop", *OWN_INBOX, "--format", "json")
-    expect(ran.code == 0, f"One missing source ended the run:\n{ran.tail(2)}")
-    expect(ran.json()["needs_reply"], "The brief shipped, but without the mail that could be read.")
-    return "The calendar and tasks failed, and the brief shipped with the mail."
+    ran = python(NO_CALENDAR)
+    expect(ran.code == 0, f"One missing source ended the run:\n{ran.tail(1)}")
+    replies, told = ran.json()["replies"], ran.json()["told"]
+    expect(replies, "The run survived, but the brief lacks the mail that could be read.")
+    expect("not set up" in told.lower().replace("_", " "), f"The model was not told what went wrong: {told}")
+    return f"The brief shipped with the mail, and the model was told: {told}"
 
 
 EXERCISES = [

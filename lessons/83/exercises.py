@@ -39,6 +39,7 @@ def scopes_stay_apart() -> str:
     return "The sample's task stayed with the sample."
 
 
+RESET = "dayflow lesson reset"
 ADD = """dayflow tool add_task '{"title": "Call the plumber"}'"""
 
 EXERCISES = [
@@ -48,7 +49,7 @@ EXERCISES = [
         title="The same task, stored twice",
         kind="break",
         task="Add one task in two spellings, as a model would on two mornings. Make it one task again.",
-        run=[ADD, """dayflow tool add_task '{"title": "call the plumber."}'"""],
+        run=[RESET, ADD, """dayflow tool add_task '{"title": "call the plumber."}'"""],
         hints=[
             "The table's UNIQUE rule still holds. What is it comparing?",
             "See key_of() in dayflow/found.py.",
@@ -64,9 +65,9 @@ EXERCISES = [
         lesson=83,
         title="A finished task comes back",
         kind="break",
-        task="Someone has tidied up `dayflow done`. Add a task, finish it under the id that you get, "
+        task="Someone has tidied up `dayflow done`. Add a task, finish it, "
         "and add it again as tomorrow's run would.",
-        run=[ADD, "dayflow done df1", ADD],
+        run=[RESET, ADD, "dayflow done df1", ADD],
         hints=["How would add_task know that this was ever done?", "See mark_done() in dayflow/found.py."],
         edits=[
             Edit("dayflow/found.py", old="UPDATE tasks SET done = 1 WHERE", new="DELETE FROM tasks WHERE")
@@ -80,7 +81,7 @@ EXERCISES = [
         title="Nadia's tasks among your own",
         kind="break",
         task="Add a task to the sample, then list the tasks for an inbox of your own. Keep the two apart.",
-        run=[ADD, "dayflow tool read_tasks --inbox fixtures/inbox_small.json"],
+        run=[RESET, ADD, "dayflow tool read_tasks --inbox fixtures/inbox_small.json"],
         hints=["Each row records its scope. Who reads it?", "See carried() in dayflow/found.py."],
         edits=[
             Edit(

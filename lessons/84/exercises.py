@@ -41,14 +41,14 @@ EXERCISES = [
         lesson=84,
         title="The mail reader gets a shell",
         kind="break",
-        task="One option has gone back to its default. The brief is the same, so look at the table's in "
-        "column. The check shows what you are paying for.",
+        task="Someone thought that the agent might need to open attachments. The brief is the same, so look "
+        "at the tokens in the table. The check shows what you are paying for.",
         run=["dayflow brief --engine sdk"],
         hints=[
             "allowed_tools still lists only ours. Does that hide the others?",
-            "See options() in dayflow/harness.py. None means the default, and the default is everything.",
+            "See options() in dayflow/harness.py. Leaving the option out would offer all of them.",
         ],
-        edits=[Edit("dayflow/harness.py", old="tools=[],", new="tools=None,")],
+        edits=[Edit("dayflow/harness.py", old="tools=[],", new='tools=["Bash", "Read", "Write"],')],
         check=only_our_tools_are_offered,
         broken_says="offered built-in tools",
     ),

@@ -61,9 +61,12 @@ def five_messages() -> str:
 
 
 def routing_and_isolation() -> str:
-    single = brief("--engine", "sdk", "--inbox", "large")["cost_usd"]
-    unrouted = brief(*ORCH_LARGE, "--specialist-model", "claude-sonnet-5-5")["cost_usd"]
-    routed = brief(*ORCH_LARGE)["cost_usd"]
+    def costs(*args: str) -> list[float]:
+        result = dayflow("compare", "--inbox", "large", "--format", "json", *args).ok().json()
+        return [run["cost_usd"] for run in result["runs"]]
+
+    single, routed = costs("--engines", "sdk,orch")
+    [unrouted] = costs("--engines", "orch", "--specialist-model", "claude-sonnet-5-5")
     return (
         f"One agent:               ${single:.4f}\n"
         f"Split, on one model:     ${unrouted:.4f}   isolation: {unrouted - single:+.4f}\n"
@@ -181,9 +184,7 @@ EXERCISES = [
             "dayflow compare --engines sdk,orch --inbox large",
             "dayflow compare --engines sdk,orch --inbox large --specialist-model claude-sonnet-5-5",
         ],
-        hints=[
-            "Now try the fourth corner: the single agent with --model claude-haiku-5-5. What do you give up?"
-        ],
+        hints=["Isolation is the step from one agent to four on the same model. Routing is the rest."],
         check=routing_and_isolation,
     ),
     Exercise(

@@ -48,7 +48,7 @@ EXERCISES = [
         kind="break",
         task="The permission callback is still set, and no line of gate.py has changed. Yet the brief now "
         "writes tasks and drafts without asking. Find out why the callback is never called, and mend it.",
-        run=["dayflow brief --inbox large", "dayflow tool read_tasks --inbox large"],
+        run=["dayflow lesson reset", "dayflow brief --inbox large", "dayflow tool read_tasks --inbox large"],
         hints=[
             "Read the warning that the SDK prints at the start of the run.",
             "The harness asks the callback only about a call that no rule has settled.",
@@ -71,7 +71,13 @@ EXERCISES = [
         kind="break",
         task="Approve a draft, delete its file as if you had sent it, and approve it again, as a script "
         "would after a crash. The draft is back, ready to be sent a second time. Mend it.",
-        run=["dayflow brief", "dayflow review p1 --approve", "dayflow review --log"],
+        run=[
+            "dayflow lesson reset",
+            "dayflow brief",
+            "dayflow review p1 --approve",
+            "rm THE-PATH-THAT-IT-PRINTED",
+            "dayflow review p1 --approve",
+        ],
         hints=[
             "A transaction makes an approval whole. What makes it the only one?",
             "decide() in dayflow/decisions.py reads the proposal again under the lock. What should it check?",
@@ -93,7 +99,12 @@ EXERCISES = [
         kind="break",
         task="Reject everything, then run the next morning's brief. It is all waiting again. The model "
         "cannot remember your answer, so make the code remember it.",
-        run=["dayflow brief", "dayflow review --all --reject", "dayflow brief --date 2026-03-11"],
+        run=[
+            "dayflow lesson reset",
+            "dayflow brief",
+            "dayflow review --all --reject",
+            "dayflow brief --date 2026-03-11",
+        ],
         hints=[
             "The rejected rows are still in the store: see `dayflow review --log`.",
             "Which earlier proposals does _store() in dayflow/proposals.py compare a new one with?",

@@ -28,7 +28,8 @@ $ python -c 'import shop; print(shop.LIMIT, shop.__file__)'
 $ echo cut; echo $WORD $DAYFLOW_HOME; echo oops >&2; (exit 3)
 """
     lines = rendered(toy, script).splitlines()
-    assert (lines[2], lines[4:6]) == ("3 shop.py", ["kept ~/.local/share/dayflow", "oops"])
+    assert (lines[4], lines[6:9]) == ("3 shop.py", ["…", "kept ~/.local/share/dayflow", "oops"])
+    assert (lines[1], lines[9]) == ("$ dayflow exercise break 1-limit", "$ dayflow exercise restore 1-limit")
     assert "LIMIT = 12" in toy.read("shop.py")
 
 
@@ -69,3 +70,10 @@ def test_a_wrong_block_is_named_and_the_page_is_left_alone(toy, page, code, word
 def test_markers_in_a_fenced_example_are_text():
     page = "```markdown\n<!-- listing a.py -->\n<!-- end -->\n```\n"
     assert blocks.rewrite(page, lambda *_: "generated") == page
+
+
+def test_in_a_terminal_the_answers_come_after_all_the_questions():
+    page = "".join(
+        f"{n}. Q{n}?\n   <details><summary>Answer</summary>A <code>{n}</code>.</details>\n" for n in (1, 2)
+    )
+    assert blocks.for_reading(page).split() == "1. Q1? 2. Q2? ## Answers 1. A `1`. 2. A `2`.".split(" ")  # noqa: SIM905

@@ -139,6 +139,19 @@ def test_the_exercise_commands_survive_a_syntax_error(at, lesson):
     assert f"{lesson.number}-" in run("dayflow exercise list")
 
 
+def test_a_lessons_store_is_its_own_and_a_broken_exercise_is_named_on_main(at):
+    run = at("main")
+    add = """dayflow tool add_task '{"title": "Mine"}'"""
+    run(f"{add} && git checkout -q lesson-83")
+    assert "Mine" not in run("dayflow tool read_tasks")
+    assert "Mine" not in run(f"{add} >/dev/null && dayflow lesson reset && dayflow tool read_tasks")
+    assert "lesson 85" in run("dayflow brief --engine orch", code=2)
+    assert "(broken now)" in run("dayflow exercise break 83-twice && dayflow exercise list")
+    assert "exercise restore 83-twice" in run("git checkout -q main && dayflow brief")
+    run("dayflow lesson reset", code=2)
+    assert "Mine" in run("dayflow tool read_tasks")
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_no_block_is_stale(page):
     for line, old, new in render.render(ROOT, page, write=False):

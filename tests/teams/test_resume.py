@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from dayflow import proposals, store
+from dayflow.legs import Leg
 from dayflow.offline import OfflineModel, roles
 from dayflow.settings import Settings
 from dayflow.teams import draft_reply, reopen, resume_reply
@@ -64,7 +65,9 @@ def test_a_killed_process_is_found_and_resumed_but_a_living_one_is_left_alone(cl
     (past,) = as_json("runs")
     assert (past["error"], past["cost_usd"]) == (None, resumed["cost_usd"]) and as_json("resume") == []
     whole = as_json("reply", "m1")
-    assert (resumed["draft"], resumed["cost_usd"]) == (whole["draft"], whole["cost_usd"])
+    # Tokens, not dollars: the offline model's prompt cache died with the first process.
+    assert resumed["draft"] == whole["draft"]
+    assert bill(Leg(**leg) for leg in resumed["legs"]) == bill(Leg(**leg) for leg in whole["legs"])
 
 
 def test_a_question_interrupts_and_the_answer_reaches_the_draft(cli, as_json, tmp_path):
