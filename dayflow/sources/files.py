@@ -24,10 +24,14 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def decode(data: bytes, name: str) -> str:
+def encoding_of(data: bytes) -> str:
     found = chardet.detect(data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    return found["encoding"] or "cp1252"
+
+
+def decode(data: bytes, name: str) -> str:
     try:
-        return data.decode(found["encoding"] or "utf-8")
+        return data.decode(encoding_of(data))
     except UnicodeError as error:
         raise BadFile("malformed", f"{name} is not text in a known encoding. Save it as UTF-8.") from error
 

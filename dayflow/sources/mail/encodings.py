@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import groupby
 
-import chardet
 import webencodings
+
+from dayflow.sources.files import encoding_of
 
 # Mailers put the narrow label on text in the wider set.
 WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext", "euc-jp": "euc_jis_2004"}
@@ -25,9 +26,8 @@ def to_text(data: bytes, label: str = "") -> str:
         text = data.decode("utf-8", "replace")
         if text.count("\ufffd") * 2 <= len(text) - len(text.encode("ascii", "ignore")):
             return text  # UTF-8, at worst with a damaged letter
-        # A few accents in a short line are too little for chardet, which reads "Réunion" as Cyrillic.
-        western = codec == "cp1252" or not re.search(rb"[\x80-\xff]{4}", data)
-        codec = "cp1252" if western else chardet.detect(data)["encoding"] or "cp1252"
+        if codec != "cp1252":
+            codec = encoding_of(data)
     with suppress(LookupError):
         text = data.decode(codec, "dayflow-jis" if codec == "iso2022_jp_ext" else "replace")
         return text.encode("utf-8", "replace").decode()  # UTF-7 can hold half a pair

@@ -9,7 +9,7 @@ import pytest
     ("raw", "subject"),
     [
         ("Grüße aus Köln", "Grüße aus Köln"),
-        ("Réunion à 10h, Grüße".encode("cp1252"), "Réunion à 10h, Grüße"),
+        ("Proszę o odpowiedź w piątek".encode("cp1250"), "Proszę o odpowiedź w piątek"),
         ("Привет, как дела".encode("koi8-r"), "Привет, как дела"),
         ("=?utf-8?q?Caf=C3=A9_at?= ten", "Café at ten"),
         ("=?utf-8?q?two words?=", "two words"),
@@ -28,8 +28,15 @@ def test_subject(one, raw, subject):
     assert one(Subject=raw).subject == subject
 
 
-def test_raw_header_takes_the_bodys_charset(one):
-    assert one(Subject="Łódź".encode("cp1250"), Content_Type="text/plain; charset=cp1250").subject == "Łódź"
+@pytest.mark.parametrize(
+    ("subject", "written_in", "label"),
+    [("Łódź", "cp1250", "cp1250"), ("Réunion à 10h, Grüße", "cp1252", "us-ascii")],
+)
+def test_raw_header_takes_the_bodys_charset(one, subject, written_in, label):
+    assert (
+        one(Subject=subject.encode(written_in), Content_Type=f"text/plain; charset={label}").subject
+        == subject
+    )
 
 
 def test_encoded_words_may_split_anywhere(one):
