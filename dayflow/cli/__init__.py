@@ -31,6 +31,8 @@ class Commands(TyperGroup):
         except KeyboardInterrupt:
             typer.echo("dayflow: interrupted.", err=True)
             raise typer.Exit(130) from None
+        finally:
+            sys.stdout.flush()  # here Typer still deals with a closed pipe, as in `| head`
 
 
 @functools.cache

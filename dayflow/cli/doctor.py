@@ -19,7 +19,7 @@ LIVE = Annotated[
 
 @with_settings(SOURCES, {"live": LIVE}, {name: MODELS[name] for name in ("specialist_model", "timeout")})
 def doctor(flags: Options, format: TextOrJson = "text") -> None:
-    """Check the config, each source, the store, the key and the harness."""
+    """Check the config, sources, store, key and harness."""
     from dayflow.cli.render import print_json
 
     findings = []

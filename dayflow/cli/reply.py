@@ -24,7 +24,7 @@ def reply(
     spans: Spans = None,
     verbose: Verbose = False,
 ) -> None:
-    """Draft a reply, checked against your calendar, for `dayflow review`."""
+    """Draft a reply that is checked against your calendar."""
     from dayflow.run import Run, start
     from dayflow.teams import draft_reply
 

@@ -25,7 +25,7 @@ def resume(
     spans: Spans = None,
     verbose: Verbose = False,
 ) -> None:
-    """Go on with a reply that asked you a question, failed or was killed."""
+    """Go on with a reply that was interrupted."""
     from dayflow.teams import reopen, resume_reply
 
     if run is None:

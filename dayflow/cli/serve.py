@@ -7,7 +7,7 @@ from dayflow.cli.options import ENGINE, MODELS, SOURCES, with_settings
 
 @with_settings(ENGINE, SOURCES, MODELS)
 def serve(flags: dict[str, Any]) -> None:
-    """Offer brief and ask to another agent, over MCP on stdin and stdout.
+    """Offer brief and ask to another agent, over MCP.
 
     Both tools only read. --budget is for all the calls together.
     """
