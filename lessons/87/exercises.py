@@ -86,7 +86,7 @@ EXERCISES = [
         kind="break",
         task="The reader now cuts a forwarded message as if it were old history. Compare the file with what "
         "the model gets. Bring the request back, and keep trimming replies.",
-        run=[CASE + "forwarded-request.eml"],
+        run=["cat tests/cases/mail/forwarded-request.eml", CASE + "forwarded-request.eml"],
         hints=["Has Sam seen the forwarded text before?", "Read trim in dayflow/sources/mail/quotes.py."],
         edits=[
             Edit(
@@ -105,7 +105,10 @@ EXERCISES = [
         kind="break",
         task="Each due date is now read alone: month first, or day first if that fails. Nothing raises an "
         "error, yet one task is a month early. Find it, and let the column decide.",
-        run=["dayflow tool read_tasks --date 2026-03-10 --tasks lessons/87/list.csv"],
+        run=[
+            "cat lessons/87/list.csv",
+            "dayflow tool read_tasks --date 2026-03-10 --tasks lessons/87/list.csv",
+        ],
         hints=[
             "What does 25/03/2026 prove about the row above it?",
             "read_column in dayflow/sources/tasklists/dates.py works out `order`. Is it used?",
@@ -126,7 +129,8 @@ EXERCISES = [
         title="What unsettled mail costs",
         kind="measure",
         task="Brief the same five messages raw and settled. Then make the attachment in lessons/87/messy.py "
-        "ten times as large. Predict both rows before you measure again. Why does the raw one hardly move?",
+        "ten times as large. Predict both rows before you measure again. Why does the raw one hardly move? "
+        "Afterwards, undo your edit with `git restore lessons/87/messy.py`.",
         run=["dayflow exercise check 87-raw-cost"],
         hints=["Look at MAX_BODY in dayflow/views.py. What else would that cut remove from a long mail?"],
         check=raw_against_settled,

@@ -100,7 +100,7 @@ EXERCISES = [
         task=(
             "Guess which kind of mail the offline rules do worst on, then score the hard set. Work out the "
             "recall and precision of a brief that lists every message. Do the rules beat it? With a key, add "
-            "--live --repeat 3 and see whether Claude beats both."
+            "--live --repeat 3 --budget 1 and see whether Claude beats both."
         ),
         run=["dayflow eval --set hard"],
         hints=["The first line of the output says how many messages there are, and how many need a reply."],

@@ -5,6 +5,8 @@ from typing import Any
 from dayflow.course.kit import ROOT, Edit, Exercise, brief, dayflow, expect
 
 MAKE_BACKLOG = "python fixtures/gen_inbox_large.py --size 1200 --output big.json"
+BRIEF_MINE = "dayflow brief --engine shard --inbox mine.json --date 2026-03-10"
+RESET = "dayflow lesson reset"
 
 
 def own(inbox: str, engine: str = "shard") -> tuple[str, ...]:
@@ -29,7 +31,9 @@ def a_doomed_run_spends_nothing() -> str:
     expect(
         ran.code == 1 and "shard" in ran.stderr, f"orch should stop and name shard. It said:\n{ran.tail()}"
     )
-    return "orch stopped before it spent anything, and named shard."
+    small = dayflow("brief", "--engine", "orch")
+    expect(small.code == 0, f"orch now refuses five messages too. It said:\n{small.tail()}")
+    return "orch stopped before it spent anything, and named shard. It still takes a small inbox."
 
 
 def changed_mail_is_read_again() -> str:
@@ -73,7 +77,10 @@ EXERCISES = [
         kind="break",
         task="Give orch 1,200 messages, and see what you get for your money. Code could have known this "
         "before the first request. Make it say so.",
-        run=[MAKE_BACKLOG, "dayflow brief --engine orch --inbox big.json --date 2026-03-10"],
+        run=[
+            MAKE_BACKLOG,
+            "dayflow brief --engine orch --inbox big.json --date 2026-03-10 --tz Europe/London",
+        ],
         hints=[
             "Pages needed and turns allowed can both be counted with no model.",
             "engine_for() in dayflow/backlog/choose.py runs before every brief. What there is never called?",
@@ -89,11 +96,15 @@ EXERCISES = [
         lesson=90,
         title="Yesterday's verdict on today's mail",
         kind="break",
-        task="Someone has simplified the key of the verdicts table. Copy the small sample and get a brief "
-        "of it. Then rewrite m2 in your copy as a request, and get another. Mend it, and keep the reuse.",
+        task="Someone has simplified the key of the verdicts table. Get a brief of a copy of the small "
+        "sample. Then let two messages swap ids, as they might in tomorrow's export, and get another. "
+        "Priya's request is now m2. Find out where it went, mend that, and keep the reuse.",
         run=[
+            RESET,
             "cp fixtures/inbox_small.json mine.json",
-            "dayflow brief --engine shard --inbox mine.json --date 2026-03-10",
+            BRIEF_MINE,
+            """sed 's/"m1"/"m0"/; s/"m2"/"m1"/; s/"m0"/"m2"/' fixtures/inbox_small.json > mine.json""",
+            BRIEF_MINE,
             "dayflow why m2",
         ],
         hints=[
@@ -116,9 +127,9 @@ EXERCISES = [
         title="One bad answer",
         kind="break",
         task="With this fault, one specialist answers in prose, and does so again when the harness reminds "
-        "it. See what that costs the brief. Then mend it so that one run is enough. The command uses an "
-        "empty home, since stored verdicts would hide the fault.",
-        run=["DAYFLOW_HOME=$(mktemp -d) dayflow brief --engine shard --fault 'shape:haiku*2'"],
+        "it. See what that costs the brief. Then mend it so that one run is enough. Reset before each "
+        "run, since stored verdicts would hide the fault.",
+        run=[RESET, "dayflow brief --engine shard --fault 'shape:haiku*2'"],
         hints=[
             "A model that has gone wrong in one context often does better in a fresh one.",
             "When does triage() in dayflow/shard.py ask again?",
@@ -134,7 +145,7 @@ EXERCISES = [
         kind="measure",
         task="Run the same brief twice, and compare the two cost tables. Work out the bill for a morning "
         "that brings ten new messages. Which leg would you make cheaper next, and what would you lose?",
-        run=["dayflow brief --engine shard --inbox large"] * 2,
+        run=[RESET, *["dayflow brief --engine shard --inbox large"] * 2],
         hints=["Try --model claude-haiku-5-5, and then a smaller DIGEST_ITEMS in dayflow/backlog/lists.py."],
         check=two_mornings,
     ),
