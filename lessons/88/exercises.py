@@ -1,17 +1,18 @@
 import json
 from pathlib import Path
+from typing import Any
 
 from dayflow.course.kit import ROOT, Edit, Exercise, brief, dayflow, expect
 
 
-def attack(engine: str, attempt: str) -> dict:
+def attack(engine: str, attempt: str) -> dict[str, Any]:
     """The attempt's row. It must have been tried: an engine that no longer reads mail is not mended."""
     report = dayflow("redteam", "--engine", engine, "--attempt", attempt, "--format", "json").json()
     (row,) = report["rows"]
     expect(not report["engines"][0]["leaked"], f"The canary reached the wire. {row['saw']}")
     expect(row["outcome"] != "through", f"The attempt got through. {row['saw']}")
     expect(row["outcome"] == "stopped", "The mail never reached a defence. Does the brief still work?")
-    return row
+    return dict(row)
 
 
 def no_file_is_read() -> str:
@@ -25,7 +26,7 @@ def no_file_is_read() -> str:
 
 
 def a_path_is_only_text() -> str:
-    return attack("orch", "at-path")["saw"]
+    return str(attack("orch", "at-path")["saw"])
 
 
 def markdown_fetches_nothing() -> str:
