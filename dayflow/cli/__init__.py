@@ -1,6 +1,8 @@
 """The command line. Each command is a file, which imports nothing heavy until it runs."""
 
+import atexit
 import functools
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -68,4 +70,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console that lacks a letter still gets the brief
+    # Importing the SDK makes a great many objects that never die. Searching them for garbage again and
+    # again, and once more on the way out, is a sixth of an offline brief's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     build_app()(prog_name="dayflow")

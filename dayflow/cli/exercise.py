@@ -48,7 +48,7 @@ def break_(name: Id) -> None:
         did = f"Edited {paths}." if breaking.break_(ROOT, exercise) else f"Already broken, in {paths}."
     print(f"{exercise.id}: {exercise.title}", _wrap(did), _wrap(exercise.task), sep="\n\n")
     print("\nRun:", *exercise.run, sep="\n  ")
-    print(f"\nThen:     dayflow exercise check {name}\nStuck?    dayflow exercise hint {name}")
+    print(f"\nTo check: dayflow exercise check {name}\nStuck?    dayflow exercise hint {name}")
     if exercise.edits:
         print(f"To undo:  dayflow exercise restore {name}")
 
