@@ -22,11 +22,21 @@ def task_survives() -> str:
 
 
 def swarm_finishes() -> str:
-    run = dayflow("reply", "m1", "--format", "json").json()
-    requests = sum(leg["turns"] for leg in run["legs"])
-    expect(run["status"] == "done", f"Only a guard stopped it: {run['reason']}, after {requests} requests.")
-    expect(bool(run["proposal"]) and "<draft>" not in run["draft"], "It finished without a reply to propose.")
-    return f"The swarm finished by itself after {requests} requests."
+    requests = []
+    for message in ("m1", "m3"):  # one is sent back and one is not, so no fixed number of turns fits both
+        run = dayflow("reply", message, "--format", "json").json()
+        requests.append(sum(leg["turns"] for leg in run["legs"]))
+        expect(
+            run["status"] == "done",
+            f"Only a guard stopped it: {run['reason']}, after {requests[-1]} requests.",
+        )
+        route = [leg["name"] for leg in run["legs"]]
+        expect(
+            route[-1] == "editor" and route.count("editor") == 1,
+            f"The reply to {message} should end at the editor's first turn. It went: {', '.join(route)}.",
+        )
+        expect(bool(run["proposal"]) and "<draft>" not in run["draft"], "It left no reply to propose.")
+    return f"The swarm finished by itself: m1 after {requests[0]} requests, and m3 after {requests[1]}."
 
 
 def clash_is_caught() -> str:

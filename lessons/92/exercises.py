@@ -78,7 +78,7 @@ EXERCISES = [
         kind="break",
         task="The server still tells every client that its tools only read. Let a client fetch a brief, then "
         "see what is waiting for you. Make the promise true again, for every engine.",
-        run=["python examples/client.py", "dayflow review --list"],
+        run=["dayflow lesson reset", "python examples/client.py", "dayflow review --list"],
         hints=[
             "read_only_hint is something that a server says. What makes it so?",
             "Look at the settings that Service.call() in dayflow/serve.py gives to each run.",
@@ -110,7 +110,7 @@ EXERCISES = [
         kind="break",
         task="The notes are the same, and so is the number of turns. Compare the preparers' row with the "
         "lesson's, find out where the money went, and mend it.",
-        run=["python examples/meetings.py --only subagents"],
+        run=["python examples/meetings.py --date 2026-03-11 --only subagents"],
         hints=[
             "Add --format json, and read a preparer's leg.",
             "What an AgentDefinition leaves out, a subagent takes from the agent that started it.",

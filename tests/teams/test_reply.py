@@ -39,6 +39,18 @@ def test_the_checker_catches_a_clash_and_the_result_is_a_proposal(as_json, home)
     assert not list(home.rglob("*.eml"))
 
 
+@pytest.mark.parametrize(
+    ("title", "said", "state"),
+    [("Annual leave", "Monday 8 June, 09:00", "busy"), ("Ida's birthday", "Yes, Friday 5 June", "free")],
+)
+def test_leave_takes_the_day_and_a_birthday_does_not(as_json, own, title, said, state):
+    flags = own(
+        "Can we meet on Friday at 4pm?", [{"title": title, "start": "2026-06-05", "end": "2026-06-06"}]
+    )
+    assert said in as_json("reply", "x", *flags)["draft"]
+    assert f"You are {state}" in as_json("ask", "Am I free on Friday at 4pm?", *flags)["answer"]
+
+
 def test_the_events_are_shown_as_they_happen(cli):
     ran = cli("reply", "m1", "-v")
     shown = [

@@ -1,9 +1,12 @@
 """Reading several days of the calendar, page by page."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 
 from dayflow.offline.request import Call, Json, Request
+
+AWAY = re.compile(r"(?i)\b(?:leave|holidays?|vacation|out of (?:the )?office|OOO|PTO|day off|away)\b")
 
 
 def unread(request: Request, days: Iterable[date]) -> tuple[tuple[str, Json], ...]:
@@ -19,6 +22,15 @@ def unread(request: Request, days: Iterable[date]) -> tuple[tuple[str, Json], ..
 
 def events(request: Request, day: date) -> list[Json]:
     return [event for page in _pages(request, day) for event in page.data.get("events", [])]
+
+
+def away(request: Request, day: date) -> str | None:
+    return next((event["title"] for event in events(request, day) if is_away(event)), None)
+
+
+def is_away(event: Json) -> bool:
+    """Leave takes the whole day. Most all-day events, such as a birthday, take none of it."""
+    return bool(event["all_day"] and AWAY.search(event["title"]))
 
 
 def _pages(request: Request, day: date) -> list[Call]:

@@ -77,15 +77,17 @@ def _check(request: Request, mail: Json, today: date) -> Reply:
     if any(call.is_error for call in request.calls_to("read_calendar")):
         return verdict("writer", "PROBLEM: the calendar could not be read, so no time can be agreed.")
     taken = slot.clashes([event for day in days for event in diary.events(request, day)])
-    if not taken:
+    clash = f"{taken[0]['title']}, {clock.slot_of(taken[0]).hours}" if taken else diary.away(request, days[0])
+    if not clash:
         return verdict("editor", f"SOUND: {slot.hours} is free.")
 
-    problem = f"PROBLEM: {slot.hours} clashes with {taken[0]['title']}, {clock.slot_of(taken[0]).hours}."
+    problem = f"PROBLEM: {slot.hours} clashes with {clash}."
     for day in (days[0] + timedelta(n) for n in range(SEARCH_DAYS)):
         if day == days[0] or day.weekday() < 5:
             if calls := diary.unread(request, [day]):
                 return Reply(calls=calls)
-            if free := clock.first_free(slot, day, diary.events(request, day)):
+            free = clock.first_free(slot, day, diary.events(request, day))
+            if free and not diary.away(request, day):
                 return verdict("writer", f"{problem}\nFREE: {free.in_words(today)}")
     return verdict("writer", problem)
 

@@ -1,7 +1,7 @@
 """Routing a question by its words, and answering it from one source."""
 
 import re
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
 from dayflow.offline import reading
 from dayflow.offline.dates import DATE, find_dates
@@ -18,8 +18,11 @@ KINDS = stems(
     """mail email inbox message sender wrote write written ask want say said send sent reply answer waiting
     deadline due overdue late task todo priority high important urgent first calendar event meeting schedule
     appointment clash conflict free busy when where time day week morning afternoon evening many look like
-    new last latest left come coming happening plan planned work"""
+    new last latest left come coming happening plan planned work unread summary summarise summarize
+    overlap booked double agenda diary"""
 )
+CLASH = stems("clash conflict overlap double")
+PARTS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24)}  # hours of the day
 MOST = 12  # lines in an answer
 
 
@@ -59,6 +62,8 @@ def _ranked(question: str, targets: dict[str, Json]) -> list[str]:
     words = stems(question)
     if re.search(r"(?i)\bto[- ]?do\b|\bshould I\b", question):
         words |= stems("tasks")
+    if words & (CLASH | stems("agenda calendar diary time")):
+        words |= stems("schedule")
 
     def fit(name: str) -> tuple[int, bool]:
         about = stems(targets[name].get("description", ""))
@@ -109,11 +114,19 @@ def _calendar(question: str, days: dict[date, list[Json]], today: date) -> list[
 
     if (slot := clock.find_slot(question, today, min(days))) and (day := slot.start.date()) in days:
         taken = [line(day, event) for event in slot.clashes(days[day])]
+        taken += [line(day, event) for event in days[day] if diary.is_away(event)]
         return [f"You are {'busy' if taken else 'free'} on {slot.in_words(today)}.", *taken]
     events = [event | {"day": day} for day, listed in days.items() for event in listed]
-    if stems(question) & stems("clash conflict"):
+    if parts := [hours for part, hours in PARTS.items() if re.search(rf"(?i)\b{part}\b", question)]:
+        events = [e for e in events if e["all_day"] or any(_within(e, *hours) for hours in parts)]
+    if stems(question) & CLASH:
         return [line(e["day"], e) for e in events if e.get("clashes_with")] or ["Nothing clashes."]
     return [line(event["day"], event) for event in _about(question, events, "title", "location")]
+
+
+def _within(event: Json, first: int, last: int) -> bool:
+    midnight = datetime.combine(event["day"], time())
+    return bool(clock.Slot(*(midnight + timedelta(hours=hour) for hour in (first, last))).clashes([event]))
 
 
 def _inbox(question: str, messages: list[Json], today: date) -> list[str]:
