@@ -22,7 +22,7 @@ tags: $(INSTALLED) ## Build or refresh the lesson tags
 test: setup $(TWIN) ## Run the tests: no key, and no network beyond this machine
 	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4 --dist worksteal
 
-test-course: setup $(TWIN) ## Check every tag, exercise and listing
+test-course: setup $(TWIN) ## Check every tag, exercise and listing. Needs EXTRAS=dev,chart,arena
 	$(BIN)/python -m pytest -q -m course -n auto --maxprocesses 4 --dist worksteal
 
 test-live: setup ## Check the engines on the real API. Needs a key, and spends a few cents

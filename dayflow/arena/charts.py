@@ -53,7 +53,7 @@ def check(path: Path) -> None:
     if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
         raise UsageError(f"Cannot write {path}. Give --chart a file in a folder that you can write to.")
     if not find_spec("matplotlib"):
-        raise UsageError('--chart needs matplotlib. Run pip install ".[chart]" in the clone.')
+        raise UsageError('--chart needs matplotlib. Run pip install -e ".[chart]" in the clone.')
 
 
 def draw(report: str, rows: Sequence[Row], path: Path) -> None:

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from dayflow.errors import UsageError
 
-INSTALL = 'pip install ".[arena]"'
+INSTALL = 'pip install -e ".[arena]"'
 PROTOCOLS = {"messages": "Messages API", "chat": "chat completions"}
 MECHANISMS = ("single", "pipeline", "handoff", "handback", "as_tool", "fanout", "swarm", "subagent")
 BY_HAND = {"subagent": "as_tool"}  # the same structure under another name

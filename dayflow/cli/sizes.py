@@ -63,7 +63,7 @@ def _check_chart(chart: Path, settings: Settings) -> None:
     except UsageError as error:
         raise UsageError(str(error).replace("Give --output", "Give --chart")) from None
     if not importlib.util.find_spec("matplotlib"):
-        raise UsageError('--chart needs matplotlib. In Dayflow\'s folder, run: pip install ".[chart]"')
+        raise UsageError('--chart needs matplotlib. In Dayflow\'s folder, run: pip install -e ".[chart]"')
 
 
 def _caption(settings: Settings) -> str:

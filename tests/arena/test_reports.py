@@ -94,7 +94,7 @@ def test_the_rest_run_when_one_framework_is_absent_and_one_dies(cli, tmp_path, m
     lines = [line.split()[:4] for line in result.stdout.splitlines()]
     assert ["dayflow", "single", "2", "1"] in lines and ["smolagents", "single", "✗", "✗"] in lines
     assert "✗ smolagents as_tool: Its process ended without a result." in result.stdout
-    assert "Not installed: pydantic-ai." in result.stdout and 'pip install ".[arena]"' in result.stdout
+    assert "Not installed: pydantic-ai." in result.stdout and 'pip install -e ".[arena]"' in result.stdout
     assert "dayflow: done" in result.stderr
 
 
