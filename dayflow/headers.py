@@ -56,7 +56,9 @@ def as_bytes(reply: Mapping[str, Any]) -> bytes:
 def mailboxes(field: str) -> list[Mailbox]:
     """The usable addresses in a field. Whatever follows a line break is not part of it."""
     line = re.split(r"[\r\n]", re.sub(r"\r?\n[ \t]", " ", field[:5000]).strip())[0]
-    if one := re.fullmatch(r'([^<>@"]*)<([^<>]*)>', line):  # also "Raman, Priya <...>", without its quotes
+    # A name may lack its quotes, as in "Raman, Priya" or "Ann @ Acme". Newer Pythons then parse nothing.
+    one = re.fullmatch(r'([^<>"]*)<([^<>]*)>', line)
+    if one and not re.search(r"@[\w.-]+ ?,", one[1]):  # unless it is really a list
         found = [(one[1], one[2].strip())]
     else:
         found = getaddresses([line])

@@ -64,7 +64,9 @@ def test_any_id_can_be_cited(brief, json_file):
 
 
 def test_only_since_and_me_narrow_a_json_inbox(json_file):
-    inbox = json_file([MAIL | {"date": "2020-01-01"}, MAIL | {"id": "undated", "from": "Me@example.org"}])
+    inbox = json_file(
+        [MAIL | {"date": "2020-01-01"}, MAIL | {"id": "undated", "from": "Me @ home <Me@example.org>"}]
+    )
     assert list(sources(inbox=inbox).messages) == ["a", "undated"]
     assert list(sources(inbox=inbox, since="7").messages) == ["undated"]
     assert list(sources(inbox=inbox, me=["me@example.org"]).messages) == ["a"]

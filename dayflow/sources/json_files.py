@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
-from email.utils import getaddresses, parsedate_to_datetime
+from email.utils import parseaddr, parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -44,7 +44,9 @@ def read_inbox(location: str, settings: Settings) -> Loaded[Message]:
         # Someone chose what is in a JSON inbox, so only an explicit --since narrows it.
         if isinstance(settings.since, date) and message.date and message.date.date() < settings.since:
             return False
-        return not any(address.lower() in settings.me for _, address in getaddresses([message.sender]))
+        # Without the name: newer Pythons parse nothing if it holds an unquoted @.
+        _, address = parseaddr(message.sender.rpartition("<")[2].rstrip("> "))
+        return address.lower() not in settings.me
 
     everything = _read(location, "messages", message)
     kept = tuple(filter(wanted, everything)) if settings.me or settings.since else everything
