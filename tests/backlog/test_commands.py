@@ -124,3 +124,10 @@ def test_the_chart_says_which_engine_does_not_finish(cli, tmp_path):
     assert [(run["size"], run["finished"], run["found"]) for run in runs] == [(5, True, 1), (750, False, 0)]
     assert "loop (does not finish 750)" in chart.read_text()
     assert "Offline" in chart.read_text()
+
+
+def test_corrections_become_the_personal_eval_set(cli):
+    cli("mark", "m1", "--needs-reply")  # as the rules have it
+    cli("mark", "m2", "--needs-reply")  # which they miss
+    result = json.loads(cli("eval", "--set", "personal", "--engine", "loop", "--format", "json").stdout)
+    assert (result["set"]["messages"], result["engines"][0]["recall"]) == (2, 0.5)
