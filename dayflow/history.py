@@ -2,14 +2,13 @@
 
 import sqlite3
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from dayflow.legs import Leg, total_cost
 from dayflow.run import Run
 from dayflow.settings import Settings
-from dayflow.store import Schema, transaction
+from dayflow.store import Schema, now, transaction
 
 SCHEMA = Schema(
     "history",
@@ -65,7 +64,7 @@ def check(settings: Settings) -> None:
 
 def record(run: Run) -> None:
     """Recording a run again, as after a resume, replaces its record."""
-    ended, settings = datetime.now(UTC).isoformat(timespec="seconds"), run.settings
+    ended, settings = now(), run.settings
     row = (run.id, ended, run.label, settings.scope, str(settings.day), settings.live, run.seconds, run.error)
     with transaction(settings.store, SCHEMA) as db:
         db.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)

@@ -6,7 +6,6 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from dayflow.brief import Brief
 from dayflow.errors import DayflowError, ToolError, UsageError
 from dayflow.run import Run
 from dayflow.sources.records import Message
-from dayflow.store import Schema, transaction
+from dayflow.store import Schema, now, transaction
 from dayflow.text import count
 from dayflow.tools import Envelope, failure, validate
 from dayflow.views import message_view
@@ -118,7 +117,7 @@ def _checked(run: Run, name: str, args: object) -> dict[str, Any]:
     return {
         "scope": run.settings.scope,
         "run": run.id,
-        "created": _now(),
+        "created": now(),
         "tool": name,
         "args": json.dumps(given),
         "mail": json.dumps(mail and message_view(mail)),
@@ -172,7 +171,7 @@ def settle(
 
 
 def log(db: sqlite3.Connection, proposal: Proposal, action: str, by: str, reason: str | None = None) -> None:
-    entry = (proposal.number, _now(), action, by, reason, json.dumps(proposal.args))
+    entry = (proposal.number, now(), action, by, reason, json.dumps(proposal.args))
     db.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?)", entry)
 
 
@@ -231,7 +230,3 @@ def amend(run: Run, brief: Brief) -> Brief:
         verb = "is" if left == 1 else "are"
         notes += (f"{count(left, 'proposal')} {verb} waiting for you. Run `{command}`.",)
     return replace(brief, notes=notes, extra={**brief.extra, "proposals": {"waiting": left}})
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

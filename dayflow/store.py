@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from dayflow import paths
@@ -46,6 +47,11 @@ def transaction(path: Path, *schemas: Schema) -> Iterator[sqlite3.Connection]:
             f"Cannot use the store at {path}: {error}. "
             "If it is damaged, move it aside and Dayflow will start a new one."
         ) from error
+
+
+def now() -> str:
+    """The time, as every table writes it."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _migrate(db: sqlite3.Connection, path: Path, schemas: tuple[Schema, ...]) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from email.utils import parseaddr
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from dayflow.backlog import latest
 from dayflow.brief import Brief, Item
 from dayflow.run import Run
 from dayflow.sources.records import Message
-from dayflow.store import Schema, transaction
+from dayflow.store import Schema, now, transaction
 from dayflow.text import count, one_line
 from dayflow.views import MAX_FIELD
 
@@ -29,11 +29,10 @@ SCHEMA = Schema(
 
 def mark(store: Path, scope: str, message: Message, needs_reply: bool) -> None:
     whole = json.dumps(asdict(message), default=datetime.isoformat)
-    now = datetime.now(UTC).isoformat(timespec="seconds")
     with transaction(store, SCHEMA) as db:
         db.execute(
             "REPLACE INTO corrections VALUES (?, ?, ?, ?, ?)",
-            (scope, message.fingerprint, whole, needs_reply, now),
+            (scope, message.fingerprint, whole, needs_reply, now()),
         )
 
 

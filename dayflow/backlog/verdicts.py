@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 from sqlite3 import Row
 
@@ -13,7 +13,7 @@ from dayflow.legs import Leg
 from dayflow.run import Run
 from dayflow.settings import Settings
 from dayflow.sources.records import Message
-from dayflow.store import Schema, transaction
+from dayflow.store import Schema, now, transaction
 
 SCHEMA = Schema(
     "verdicts",
@@ -77,7 +77,7 @@ def load(store: Path, settings: Settings, messages: Iterable[Message]) -> dict[s
 def save(run: Run, leg: Leg, verdicts: Mapping[str, Verdict]) -> None:
     """A shard's verdicts, all or none. If two runs judge the same mail at once, the first stands."""
     scope, reader = run.settings.scope, reader_key(run.settings)
-    origin = (leg.model, run.settings.live, run.id, leg.name, datetime.now(UTC).isoformat(timespec="seconds"))
+    origin = (leg.model, run.settings.live, run.id, leg.name, now())
     with transaction(run.store, SCHEMA) as db:
         for id, said in verdicts.items():
             key = (scope, mail_key(run.sources.messages[id]), reader)
