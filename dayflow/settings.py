@@ -65,6 +65,11 @@ class Settings:
         return f"sample:{self.inbox}" if self.inbox in SAMPLE_INBOXES else "own"
 
     @property
+    def locations(self) -> tuple[str, ...]:
+        """Every source that is named."""
+        return tuple(filter(None, (self.inbox, *self.calendars, *self.tasks)))
+
+    @property
     def store(self) -> Path:
         return self.home / "dayflow.db"
 

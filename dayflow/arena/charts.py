@@ -1,20 +1,17 @@
 """A chart for each report. Drawing needs matplotlib, the extra `chart`."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dayflow.arena.entries import PROTOCOLS
 from dayflow.arena.reports import Row, by_entry
-from dayflow.errors import DayflowError, UsageError
+from dayflow.errors import DayflowError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FORMATS = (".png", ".svg", ".pdf")
 CAPTION = "Offline estimates. The benefit of delegating is held at zero. Compare tokens within one protocol."
 
 
@@ -44,16 +41,6 @@ CHARTS = {
         series="characters",
     ),
 }
-
-
-def check(path: Path) -> None:
-    """Before the trials, which take a while."""
-    if path.suffix.lower() not in FORMATS:
-        raise UsageError(f"Cannot draw {path}. Give --chart a file that ends in {', '.join(FORMATS)}.")
-    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise UsageError(f"Cannot write {path}. Give --chart a file in a folder that you can write to.")
-    if not find_spec("matplotlib"):
-        raise UsageError('--chart needs matplotlib. Run pip install -e ".[chart]" in the clone.')
 
 
 def draw(report: str, rows: Sequence[Row], path: Path) -> None:

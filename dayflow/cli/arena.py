@@ -5,6 +5,7 @@ import typer
 from typer import Option
 
 from dayflow.cli.options import TextOrJson
+from dayflow.cli.output import check_chart
 from dayflow.errors import DayflowError, UsageError
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def report(
     if not entries:
         raise UsageError(advice.replace("\n", " "))
     if chart:
-        charts.check(chart)
+        check_chart(chart)
 
     rows = REPORTS[name].rows(entries, _run(REPORTS[name].trials(entries)))
     notes = render.console(stderr=format == "json")

@@ -35,7 +35,7 @@ def brief(
     review = checkout.require("dayflow.cli.review", "--ask") if ask else None
     asker = review.ask_at_terminal if review and sys.stdin.isatty() else None
     if output:
-        check_output(output, settings)
+        check_output(output, settings.locations)
 
     with progress(verbose, plain=ask) as watch:
         run = Run(settings, watch=watch, ask=asker)

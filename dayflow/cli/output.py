@@ -4,25 +4,35 @@ import io
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
 from dayflow.errors import DayflowError, UsageError
-from dayflow.settings import Settings
+
+CHART_FORMATS = (".png", ".svg", ".pdf")
 
 
-def check_output(path: Path, settings: Settings) -> None:
+def check_output(path: Path, sources: Iterable[str] = (), flag: str = "--output") -> None:
     """Before anything is spent."""
     target = path.resolve()
     if (target.exists() and not target.is_file()) or not os.access(target.parent, os.W_OK):
-        raise UsageError(f"Cannot write {path}. Give --output a file in a folder that you can write to.")
+        raise UsageError(f"Cannot write {path}. Give {flag} a file in a folder that you can write to.")
     if not target.parent.is_dir():
-        raise UsageError(f"{path.parent} is not a folder. Give --output another file.")
-    for source in filter(None, (settings.inbox, *settings.calendars, *settings.tasks)):
+        raise UsageError(f"{path.parent} is not a folder. Give {flag} another file.")
+    for source in sources:
         if os.path.exists(source) and target.is_relative_to(Path(source).resolve()):  # noqa: PTH110 (it may be an address)
-            raise UsageError(f"{path} is, or is inside, one of your sources. Give --output another file.")
+            raise UsageError(f"{path} is, or is inside, one of your sources. Give {flag} another file.")
+
+
+def check_chart(path: Path, sources: Iterable[str] = ()) -> None:
+    if path.suffix.lower() not in CHART_FORMATS:
+        raise UsageError(f"Cannot draw {path}. Give --chart a file that ends in {', '.join(CHART_FORMATS)}.")
+    check_output(path, sources, "--chart")
+    if not find_spec("matplotlib"):
+        raise UsageError('--chart needs matplotlib. Run pip install -e ".[chart]" in the clone.')
 
 
 @contextmanager

@@ -1,12 +1,11 @@
 """`dayflow compare --sizes`: the engines on generated inboxes, as a table and a chart."""
 
-import importlib.util
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dayflow.cli.output import check_output
+from dayflow.cli.output import check_chart
 from dayflow.errors import DayflowError, UsageError
 from dayflow.settings import Settings
 from dayflow.text import one_line
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 
 DEFAULT_SIZES = "5,120,1200"
 LARGEST = 20_000
-FORMATS = (".png", ".svg", ".pdf")
 
 
 def compare_sizes(
@@ -30,7 +28,7 @@ def compare_sizes(
 
     numbers = _parse(sizes or DEFAULT_SIZES)
     if chart:
-        _check_chart(chart, settings)
+        check_chart(chart, settings.locations)
     with progress() as watch:
         points = asyncio.run(measure(settings, engine_names, numbers, watch))
     if format == "json":
@@ -52,18 +50,6 @@ def _parse(sizes: str) -> list[int]:
             f"--sizes cannot be {sizes!r}. Give numbers from 1 to {LARGEST}, such as 5,120,1200."
         )
     return sorted(set(map(int, words)))
-
-
-def _check_chart(chart: Path, settings: Settings) -> None:
-    """Before anything is spent."""
-    if chart.suffix.lower() not in FORMATS:
-        raise UsageError(f"--chart cannot be {chart}. Give a file that ends in {', '.join(FORMATS)}.")
-    try:
-        check_output(chart, settings)
-    except UsageError as error:
-        raise UsageError(str(error).replace("Give --output", "Give --chart")) from None
-    if not importlib.util.find_spec("matplotlib"):
-        raise UsageError('--chart needs matplotlib. In Dayflow\'s folder, run: pip install -e ".[chart]"')
 
 
 def _caption(settings: Settings) -> str:
