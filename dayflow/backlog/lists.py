@@ -101,7 +101,8 @@ def _event(event: View, today: date) -> str:
     def clock(moment: str) -> str:
         return moment[11:16] if moment.startswith(str(today)) else f"{moment[:10]} {moment[11:16]}"
 
-    when = "All day" if event["all_day"] else f"{clock(event['start'])}–{clock(event['end'])}"
+    ends = dict.fromkeys((event["start"], event["end"]))  # a reminder has no length
+    when = "All day" if event["all_day"] else "–".join(map(clock, ends))
     place = f" ({event['location']})" if event["location"] else ""
     clashes = f". Clashes with {', '.join(event['clashes_with'])}" if event["clashes_with"] else ""
     return f"{when} {event['title']}{place}{clashes}"

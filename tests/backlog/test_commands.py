@@ -131,3 +131,10 @@ def test_corrections_become_the_personal_eval_set(cli):
     cli("mark", "m2", "--needs-reply")  # which they miss
     result = json.loads(cli("eval", "--set", "personal", "--engine", "loop", "--format", "json").stdout)
     assert (result["set"]["messages"], result["engines"][0]["recall"]) == (2, 0.5)
+
+
+@pytest.mark.parametrize("engine", ["loop", "shard"])
+def test_an_event_with_no_length_shows_one_time(brief, json_file, engine):
+    calendar = json_file([{"title": "Take tablets", "start": "2026-03-10T09:00"}], "calendar.json")
+    result = brief("--engine", engine, "--calendar", calendar, "--date", "2026-03-10")
+    assert [item["text"] for item in result["sections"]["Schedule"]] == ["09:00 Take tablets"]
