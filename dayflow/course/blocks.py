@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dayflow.errors import UsageError
 
 END = "<!-- end -->"
-OPENS = r"<!-- (?:listing|diff|output)\b"
+OPENS = r"<!-- (?:listing|diff|output|files)\b"
 # A fenced example is matched first, so that markers inside it are left alone.
 BLOCK = re.compile(
     r"^(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?^(?P=fence)[`~]*[ ]*$"
@@ -20,6 +20,7 @@ OPTIONS = {
     "listing": {"from", "to"},
     "diff": {"from", "to", "context"},
     "output": {"from", "to", "head", "tail", "break", "exit", "stderr", "raw", "unordered", "ignore"},
+    "files": set(),
 }
 FLAGS = {"stderr", "raw", "unordered"}
 ANSWER = re.compile(r"\s*<details>\s*<summary>Answer</summary>(.*?)</details>", re.DOTALL)
@@ -84,7 +85,9 @@ def parse(directive: str) -> Block:
     except ValueError as error:
         raise UsageError(f"{error}.") from None
     if kind not in OPTIONS:
-        raise UsageError(f"A block is a listing, a diff or an output, not {kind!r}.")
+        raise UsageError(f"There is no block called {kind!r}. There are: {', '.join(OPTIONS)}.")
+    if kind == "files" and rest:
+        raise UsageError("A files block takes no paths and no options.")
     words = [word for word in rest if "=" not in word and kind != "output"]
     options = {word.partition("=")[0]: word.partition("=")[2] for word in rest if word not in words}
     for option, value in options.items():
@@ -92,7 +95,7 @@ def parse(directive: str) -> Block:
             raise UsageError(f"Unknown option {option!r}. There are: {', '.join(sorted(OPTIONS[kind]))}.")
         if not value and option not in FLAGS:
             raise UsageError(f"{option}= needs a value.")
-    if kind != "output" and not words:
+    if kind in ("listing", "diff") and not words:
         raise UsageError(f"A {kind} needs a path.")
     return Block(kind, words, options, script.rstrip())
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from dayflow.course import blocks, git, listings, manifest, outputs, tags
+from dayflow.course import blocks, changes, git, listings, manifest, outputs, tags
 from dayflow.errors import DayflowError, UsageError
 
 
@@ -62,6 +62,8 @@ def _trees(root: Path, page: str) -> tuple[git.Files, git.Files]:
 def _generate(root: Path, block: blocks.Block, previous: git.Files, tree: git.Files) -> str:
     if block.kind == "output":
         return outputs.output(block, root, tree)
+    if block.kind == "files":
+        return changes.summary(previous, tree)
     path = block.words[0]
     if path not in tree:
         raise UsageError(f"{path} is not in this page's tree. See {manifest.MANIFEST}.")

@@ -21,6 +21,15 @@ def test_listings_come_from_the_pages_own_tree(toy):
     assert toy.git("tag") == ""
 
 
+def test_files_lists_what_the_lesson_adds_and_changes_in_the_app(toy):
+    for path in ("part2/a.py", "part2/deep/b.py", "part2_notes.md", "lessons/2/bare.py"):
+        toy.write(path, "")
+    assert rendered(toy, "files") == "- **New:** `part2.py`, `part2/`\n- **Changed:** `shop.py`\n"
+    assert rendered(toy, "files", "lessons/1/README.md") == "- **New:** `part1.py`\n"
+    toy.write("docs/shop.md", "<!-- files -->\n<!-- end -->\n")
+    assert "a lesson's page" in toy.run("lesson render docs/shop.md", 2)
+
+
 def test_commands_share_a_scratch_copy_and_a_home(toy):
     script = """output break=1-limit stderr exit=3 tail=2
 % export WORD=kept; sleep 60 &
