@@ -1,24 +1,36 @@
+import os
+import signal
+import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Exit, Option
 
-from dayflow import checkout
+from dayflow import checkout, paths
 from dayflow.errors import UsageError
+
+PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 
 
 def offline(
+    command: Annotated[list[str] | None, Argument(help="After --, a command to run against it.")] = None,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 0,
     pace: Annotated[bool, Option("--pace", help="Replies take model-like time.")] = False,
     fault: Annotated[list[str] | None, Option(help="Misbehave, as in 529:calendar. Repeatable.")] = None,
     gullible: Annotated[bool, Option("--gullible", help="Obey orders in mail, to test defences.")] = False,
     until_eof: Annotated[bool, Option("--until-eof", help="Stop when standard input closes.")] = False,
 ) -> None:
-    """Serve the offline model alone, for your own scripts."""
+    """Run your own script on the offline model: dayflow offline -- python my_agent.py
+
+    With no command, serve the model until you stop it.
+    """
     from dayflow.offline import OfflineModel, roles
 
+    if command and until_eof:
+        raise UsageError("With a command, the model stops when the command does. Leave out --until-eof.")
     decide = checkout.require("dayflow.offline.gullible", "--gullible").decide if gullible else roles.decide
     try:
         model = OfflineModel(decide, pace=pace, faults=fault or (), port=port, remember=0)
@@ -27,9 +39,53 @@ def offline(
     except OSError as error:
         raise UsageError(f"Cannot listen on port {port}: {error.strerror}. Try --port 0.") from error
     with model, suppress(KeyboardInterrupt):
+        if command:
+            raise Exit(_run(command, _environment(model.url)))
         print(model.url, flush=True)
         print("Set ANTHROPIC_BASE_URL to this address, with any ANTHROPIC_API_KEY.", file=sys.stderr)
         if until_eof:
             sys.stdin.read()
         else:
             threading.Event().wait()
+
+
+def _environment(url: str) -> dict[str, str]:
+    """Ours, less whatever an offline run blanks, with this Python's folder first on the path."""
+    from dayflow.endpoint import Endpoint
+
+    ours = Endpoint(url).harness_env() | {
+        "CLAUDE_CONFIG_DIR": str(paths.private_folder(paths.home() / "scripts")),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+    }
+    return {name: value for name, value in (os.environ | ours).items() if ours.get(name) != ""}
+
+
+def _run(command: list[str], env: dict[str, str]) -> int:
+    """Returns its exit code as a shell would: 128 plus the signal's number, if a signal ended it."""
+    program, *args = command
+    try:
+        child = subprocess.Popen([sys.executable if program == "python" else program, *args], env=env)
+    except OSError as error:
+        script = f"python {program}" if program.endswith(".py") else "python my_agent.py"
+        raise UsageError(
+            f"Cannot run {program}: {error.strerror}. Name a program, as in `dayflow offline -- {script}`."
+        ) from error
+
+    def pass_on(number: int, _: object) -> None:
+        if number != signal.SIGINT or not _in_the_foreground():
+            child.send_signal(number)
+
+    before = {each: signal.signal(each, pass_on) for each in signal.Signals if each.name in PASSED_ON}
+    code = child.wait()
+    for each, handler in before.items():
+        signal.signal(each, handler)
+    return code if code >= 0 else 128 - code
+
+
+def _in_the_foreground() -> bool:
+    """If so, the terminal has sent Ctrl-C to the command too, and a second would cut its clean-up short."""
+    if sys.platform == "win32":
+        return True
+    with suppress(OSError), Path(os.ctermid()).open() as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False

@@ -2,17 +2,18 @@
 
 from datetime import date
 
-from dayflow.offline import reading, reporting
+from dayflow.offline import ours, reading, reporting
 from dayflow.offline.reporting import Report
 from dayflow.offline.request import Json, Reply, Request
 from dayflow.offline.triage import triage
 
 
 def answer(request: Request) -> Reply | None:
-    sources = reading.offered(request)
-    wants_brief = "needs a reply" in request.system.lower() and "schedule" in request.system.lower()
+    sources, wants_brief = reading.offered(request), ours.wants_brief(request)
     if not sources:
-        return Reply(brief(reporting.from_text(request.task))) if wants_brief else None
+        return Reply(brief(reporting.from_text(request.task))) if ours.has_reports(request) else None
+    if not ours.has_read_tools(request):
+        return None
 
     today = request.today or date.today()
     if calls := reading.next_reads(request) or _writes(request, today):

@@ -25,7 +25,9 @@ def answer(request: Request) -> Reply | None:
 
 
 def _offers(request: Request, tool: str, about: str) -> bool:
-    return about in request.tools.get(tool, {}).get("description", "")
+    """Whether `dayflow serve` offers it. Another server may have a tool of the same name."""
+    description = request.tools.get(tool, {}).get("description", "")
+    return about in description and "spends from one budget" in description
 
 
 def _relay(request: Request, tool: str, args: Json, field: str) -> Reply:

@@ -85,6 +85,13 @@ class Request:
     def takes(self, tool: str, argument: str) -> bool:
         return argument in self.tools[tool].get("input_schema", {}).get("properties", {})
 
+    @property
+    def output_schema(self) -> Json | None:
+        """The schema that the answer must fit, whether the harness or the API's own option asks for it."""
+        asked = (self.body.get("output_config") or {}).get("format") or self.body.get("output_format") or {}
+        schema: Json | None = self.tools.get("StructuredOutput", {}).get("input_schema", asked.get("schema"))
+        return schema
+
     @cached_property
     def calls(self) -> list[Call]:
         every = [block for turn in self.body["messages"] for block in blocks(turn["content"])]

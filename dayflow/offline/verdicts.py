@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from datetime import date
 
+from dayflow.offline import ours
 from dayflow.offline.dates import find_dates
 from dayflow.offline.request import Json, Reply, Request
 from dayflow.offline.triage import triage
@@ -15,12 +16,13 @@ RELATIVE = re.compile(
 
 
 def answer(request: Request) -> Reply | None:
-    if "StructuredOutput" in request.tools and request.takes("StructuredOutput", "verdicts"):
+    if "StructuredOutput" in request.tools and ours.wants_verdicts(request):
         page = [line for line in _json_lines(request) if "id" in line]
         found = _verdicts(page, request.today or date.today(), "real dates" in request.system)
         return Reply(calls=(("StructuredOutput", found),))
     if "opening line" in request.system and not request.tools:
-        return next((Reply(_opening(digest)) for digest in _json_lines(request)), None)
+        digests = (line for line in _json_lines(request) if line.keys() & {"Needs a reply", "Schedule"})
+        return next((Reply(_opening(digest)) for digest in digests), None)
     return None
 
 
