@@ -24,7 +24,7 @@ def has_reports(request: Request) -> bool:
 
 
 def wants_verdicts(request: Request) -> bool:
-    return {"verdicts", "rest"} <= (request.output_schema or {}).get("properties", {}).keys()
+    return {"verdicts", "rest"} <= set((request.output_schema or {}).get("properties", {}))
 
 
 def has_read_tools(request: Request) -> bool:

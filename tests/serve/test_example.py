@@ -97,7 +97,9 @@ def request(task, *tools, result=None):
             {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "brief", "input": {}}]},
             {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": result}]},
         ]
-    offered = [{"name": name, "description": about.get(name, "")} for name in tools]
+    offered = [
+        {"name": name, "description": f"{about.get(name)}. It spends from one budget."} for name in tools
+    ]
     return Request({"model": "m", "messages": messages, "tools": offered})
 
 

@@ -96,4 +96,4 @@ def _among(letter: str, members: Any) -> bool:
         or (kind.name == "CATEGORY" and re.match(CATEGORIES[value.name.removeprefix("CATEGORY_")], letter))
         for kind, value in members
     )
-    return inside != (members[0][0].name == "NEGATE")
+    return inside != any(kind.name == "NEGATE" for kind, _ in members)
