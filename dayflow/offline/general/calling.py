@@ -23,7 +23,8 @@ def next_calls(turn: Turn) -> tuple[ToolCall, ...]:
     waiting = [tool for tool in tools if not turn.results_of(tool["name"]) and not _forbidden(tool, turn)]
     handoffs = [tool for tool in tools if HANDS_OVER.fullmatch(_key(tool))]
     answers = [tool for tool in waiting if ANSWERS.fullmatch(_key(tool))]
-    work = [tool for tool in waiting if tool not in handoffs + answers]
+    theirs = " ".join(_subagents(turn).values()).replace(",", " ").split()
+    work = [tool for tool in waiting if tool not in handoffs + answers and tool["name"] not in theirs]
     return tuple(
         _load(turn)
         or _pages(tools, turn)
@@ -89,19 +90,24 @@ def _first_calls(tools: list[Json], turn: Turn) -> list[ToolCall]:
     return calls
 
 
+def _subagents(turn: Turn) -> dict[str, str]:
+    """Those that the author defined, each with the names of its tools."""
+    if "Agent" not in turn.offered or "cc_is_subagent" in turn.request.system:
+        return {}
+    listing = "".join(re.findall(r"(?s)Available agent types[^\n]*\n(.*\(Tools: .*?\))", turn.asides))
+    listed = re.findall(r"(?ms)^- ([\w-]+): .*?\(Tools: (.*?)\)", listing)
+    return {name: tools for name, tools in listed if name not in BUILT_IN_AGENTS}
+
+
 def _delegate(turn: Turn) -> list[ToolCall]:
-    """Give the prompt to each subagent that the author defined."""
-    if "Agent" not in turn.offered or turn.results_of("Agent") or "cc_is_subagent" in turn.request.system:
-        return []
-    listing = "".join(re.findall(r"Available agent types.*\n((?:.+\n?)+)", turn.asides))
-    agents = [name for name in re.findall(r"(?m)^- ([\w-]+): ", listing) if name not in BUILT_IN_AGENTS]
-    task = {"prompt": turn.prompt} | (
-        {"run_in_background": False} if turn.request.takes("Agent", "run_in_background") else {}
-    )
-    return [
-        ("Agent", {"subagent_type": name, "description": f"Ask {name}", **task})
-        for name in dict.fromkeys(agents)
-    ]
+    """Give the prompt to each subagent, and wait for its report."""
+    calls = []
+    for name in () if turn.results_of("Agent") else _subagents(turn):
+        args: Json = {"subagent_type": name, "description": f"Ask {name}", "prompt": turn.prompt}
+        if turn.request.takes("Agent", "run_in_background"):
+            args["run_in_background"] = False
+        calls.append(("Agent", args))
+    return calls
 
 
 def _hand_over(handoffs: list[Json], own: list[Json], turn: Turn) -> list[ToolCall]:

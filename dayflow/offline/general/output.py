@@ -146,7 +146,8 @@ def _rows(turn: Turn) -> Iterator[Row]:
     yield from (Row(line, {}) for line in report.unfinished(turn))
     if not turn.results:
         heading = ""
-        for piece in [piece for prompt in reversed(turn.prompts) for piece in report.pieces(prompt)]:
+        given = [piece for prompt in reversed(turn.prompts) for piece in report.material(prompt)]
+        for piece in given or report.stated(turn) or [turn.prompt]:
             if isinstance(piece, str) and re.fullmatch(r"#+ .*|<.*>|\[.*\]|.*:", piece):
                 heading = piece
             else:

@@ -1,6 +1,8 @@
 """The answer in words: what the tools said or, with no tools, what the prompt did."""
 
 import json
+import re
+from typing import Any
 
 from dayflow.offline.general import paging, records, words
 from dayflow.offline.general.results import Result
@@ -9,6 +11,7 @@ from dayflow.offline.meter import CHARS_PER_TOKEN
 from dayflow.offline.request import short_name
 
 NOTICE = "[Offline stand-in: rules wrote this, not a model.]"
+GIVEN = "From the text that I was given:"
 LONGEST = 30_000  # characters, so that a subagent's report is not itself cut
 SHORTEST_LINE = 120
 
@@ -17,7 +20,7 @@ def written(turn: Turn) -> str:
     lines = [line for result in turn.results for line in told(result)] + unfinished(turn)
     if not lines or len(turn.prompts) > 1:
         lines += [
-            "From the text that I was given:",
+            GIVEN,
             *(f"- {line.removeprefix('- ')}" for line in given(turn)),
         ]
     return "\n".join([NOTICE, *shortened(lines, room(turn) - len(NOTICE), turn.prompt)])
@@ -28,7 +31,8 @@ def room(turn: Turn) -> int:
 
 
 def told(result: Result) -> list[str]:
-    lines = [line for piece in result.pieces for line in records.as_lines(piece) if line != NOTICE]
+    text = _unsigned("\n".join(line for piece in result.pieces for line in records.as_lines(piece)))
+    lines = [re.sub(" {2,}", " ", line.strip()) for line in text.splitlines() if line.strip()]
     if result.cut:
         seen = (
             f"I saw only a preview: {' '.join(result.text.split())[:200]}…"
@@ -60,24 +64,35 @@ def unfinished(turn: Turn) -> list[str]:
 
 
 def given(turn: Turn) -> list[str]:
-    """The lines of the prompts, and what the system prompt states, less the requests around them."""
-    stated = [
-        line for line in turn.system.splitlines() if not any(map(words.instructs, words.sentences(line)))
-    ]
+    """What the system prompt states, what was said and found in earlier turns, and the prompt."""
     earlier = [line for result in turn.all_results if result not in turn.results for line in told(result)]
-    lines = [line for text in turn.prompts for piece in pieces(text) for line in records.as_lines(piece)]
-    return [*(line for line in stated if words.shared(line, turn.prompt) or ": " in line), *earlier, *lines]
+    said = [*stated(turn), *records.pieces(_unsigned("\n".join(turn.prompts[:-1]))), *material(turn.prompt)]
+    lines = earlier + [line for piece in said for line in records.as_lines(piece)]
+    return lines or turn.prompt.splitlines()
 
 
-def pieces(prompt: str) -> list[object]:
-    text = prompt.replace(NOTICE, "").replace("From the text that I was given:", "")
-    found = list(records.pieces(text))
-    asks = [
-        p
-        for p in found[:1] + found[-1:]
-        if isinstance(p, str) and all(map(words.instructs, words.sentences(p)))
-    ]
-    return [piece for piece in found if piece not in asks] or found
+def stated(turn: Turn) -> list[Any]:
+    """The system prompt's data, and those of its statements that bear on the prompt."""
+    found: list[Any] = []
+    for piece in records.pieces(_unsigned(turn.system)):
+        if not isinstance(piece, str):
+            found.append(piece)
+        elif line := " ".join(each for each in words.sentences(piece) if not words.instructs(each)):
+            found += [line] if words.shared(line, turn.prompt) or re.search(r": |^- |\d", line) else []
+    return found
+
+
+def material(prompt: str) -> list[Any]:
+    """The prompt's lines and values, less a request in its first line or its last paragraph."""
+    text = _unsigned(prompt).strip()
+    ends = (text.partition("\n")[0].strip(), text.rpartition("\n\n")[2])
+    asks = [end for end in ends if all(map(words.instructs, words.sentences(end)))]
+    return [piece for piece in records.pieces(text) if piece not in asks]
+
+
+def _unsigned(text: str) -> str:
+    """Another agent's answer may have come from us. Saying so once is enough."""
+    return text.replace(NOTICE, "").replace(GIVEN, "")
 
 
 def shortened(lines: list[str], limit: int, prompt: str) -> list[str]:

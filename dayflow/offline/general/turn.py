@@ -11,8 +11,9 @@ from dayflow.offline.request import Json, Request, blocks, text_of
 NOT_THE_USER = re.compile(r"Tool loaded\.$|\[structured-output-enforce\]|\[Request interrupted")
 NOT_THE_AUTHOR = re.compile(
     r"(?m)^x-anthropic-billing-header:.*|^You are (?:a Claude agent|Claude Code),.*"
-    r"|^(?:Messages from the agent that launched you|You are an interactive (?:agent|CLI))(?s:.*)"
+    r"|^(?:Messages from the agent that launched you|You are an agent working with the user)(?s:.*)"
 )
+ATTACHED = "<system-reminder>\nResult of calling the Read tool:"  # a file that an @path named
 
 
 @dataclass(frozen=True)
@@ -92,5 +93,8 @@ def _result(use: Json, got: Json) -> Result:
 def _said(block: Json) -> str:
     if block["type"] == "document" and block["source"].get("type") == "text":
         return str(block["source"]["data"])
-    text = REMINDER.sub("", block.get("text", "")).strip()
+    text: str = block.get("text", "")
+    if text.startswith(ATTACHED):
+        return "\n".join(re.findall(r"(?m)^ *\d+\t(.*)", text))
+    text = REMINDER.sub("", text).strip()
     return "" if NOT_THE_USER.match(text) else text

@@ -61,4 +61,4 @@ def instructs(sentence: str) -> bool:
     """Whether it asks for something, and brings no fact after a colon."""
     first = next(iter(split(sentence)), "")
     asks = ORDER.fullmatch(first) or first in ("you", "your", "if", "please") or sentence.endswith("?")
-    return bool(asks) and ": " not in sentence
+    return bool(asks) and ": " not in sentence and not sentence.startswith("- ")
