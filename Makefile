@@ -28,10 +28,11 @@ test-course: setup $(TWIN) ## Check every tag, exercise and listing. Needs EXTRA
 test-live: setup ## Check the engines on the real API. Needs a key, and spends a few cents
 	$(BIN)/python -m pytest -q -m live tests/test_live.py
 
-lint: setup $(TWIN) ## Run ruff, mypy, eslint and tsc. Needs EXTRAS=dev,chart,arena
+lint: setup $(TWIN) ## Run ruff, mypy, import-linter, eslint and tsc. Needs EXTRAS=dev,chart,arena
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(if $(TWIN),cd ts && npm run --silent lint && npm run --silent typecheck)
 
 bench: setup ## Measure speed and memory against their targets

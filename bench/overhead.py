@@ -14,8 +14,8 @@ from dayflow.offline import OfflineModel
 from dayflow.orchestrate import SPECIALISTS
 from dayflow.run import Run, within
 from dayflow.settings import Settings
+from dayflow.sources.views import as_sent
 from dayflow.tools import REGISTRY, dispatch
-from dayflow.views import as_sent
 
 ROUNDS = 9
 TARGETS = {"dayflow brief --engine orch": 1.25, "dayflow --help": 0.2}

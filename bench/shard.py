@@ -16,10 +16,10 @@ from typing import Any
 import psutil
 
 from dayflow import checkout
-from dayflow.backlog.choose import CROSSOVER, WORTH_PAYING
-from dayflow.backlog.sizes import measure
 from dayflow.evals.sets import generated
+from dayflow.evals.sizes import measure
 from dayflow.settings import SAMPLE_DAY, SAMPLE_ZONE, Settings
+from dayflow.shard.choose import CROSSOVER, WORTH_PAYING
 
 SMALL, LARGE, NEW = 1_200, 12_000, 10
 STEPS = range(5, 45, 5)  # the sizes at which to look for the crossover

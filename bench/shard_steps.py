@@ -5,22 +5,23 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from dayflow import orchestrate, shard
-from dayflow.backlog import corrections, lists, ranges, verdicts
-from dayflow.backlog.limits import Limits, side_by_side
-from dayflow.briefing import write_brief
-from dayflow.legs import Leg, total_cost
+from dayflow import orchestrate
+from dayflow.brief.items import label, sender_of
+from dayflow.engines import write_brief
 from dayflow.offline import reporting, server
 from dayflow.run import Run, start
+from dayflow.run.legs import Leg, total_cost
 from dayflow.settings import Settings
+from dayflow.shard import engine, lists, ranges, verdicts
+from dayflow.shard.limits import Limits, side_by_side
 
 
 async def shards_without_lists(settings: Settings) -> Sequence[Leg]:
     """The step between the two engines: `orch`, with shards in place of its inbox specialist."""
     with start(Run(settings)) as run:
-        messages, limits = run.sources.inbox.items, Limits(run, shard.AT_ONCE, settings.budget)
+        messages, limits = run.sources.inbox.items, Limits(run, engine.AT_ONCE, settings.budget)
         _, calendar, tasks = await asyncio.gather(
-            side_by_side(shard.triage(run, limits, part, shard.TRIES) for part in ranges.split(messages)),
+            side_by_side(engine.triage(run, limits, part, engine.TRIES) for part in ranges.split(messages)),
             orchestrate.run_specialist(orchestrate.SPECIALISTS[1], run),
             orchestrate.run_specialist(orchestrate.SPECIALISTS[2], run),
         )
@@ -28,15 +29,13 @@ async def shards_without_lists(settings: Settings) -> Sequence[Leg]:
         for found in lists.gather(run, verdicts.load(run.store, settings, messages)):
             mail, said = found.message, found.verdict
             if said.needs_reply:
-                sender = reporting.sender_name({"from": mail.sender})
+                sender = sender_of(mail)
                 inbox["NEEDS_REPLY"].append([mail.id, sender, mail.subject, said.ask, said.reply])
             if said.due:
-                inbox["DEADLINES"].append(
-                    [mail.id, str(said.due), f"{said.what} ({corrections.label(mail)})"]
-                )
+                inbox["DEADLINES"].append([mail.id, str(said.due), f"{said.what} ({label(mail)})"])
         run.reports = {"inbox": reporting.as_text(inbox), "calendar": calendar, "tasks": tasks}
-        await orchestrate.synthesise(run)
-        return run.legs
+        await orchestrate.fan_in(run)
+        return run.bill.legs
 
 
 def waiting(legs: Sequence[Leg]) -> float:

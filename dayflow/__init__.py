@@ -1,1 +1,5 @@
 """Dayflow turns an inbox, a calendar and a task list into a morning brief."""
+
+from dayflow import released
+
+released.install()

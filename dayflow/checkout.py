@@ -1,10 +1,8 @@
 """What this copy of Dayflow holds. A lesson's checkout lacks the files that later lessons add."""
 
-import importlib
 import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
-from types import ModuleType
 
 from dayflow.errors import UsageError
 
@@ -27,16 +25,11 @@ def has(module: str) -> bool:
     return path.with_suffix(".py").is_file() or (path / "__init__.py").is_file()
 
 
-def optional(module: str) -> ModuleType | None:
-    return importlib.import_module(module) if has(module) else None
-
-
-def require(module: str, what: str) -> ModuleType:
-    """Import the module behind `what`, or say which lesson brings it."""
+def need(module: str, what: str) -> None:
+    """Say which lesson brings the module behind `what`, if this checkout lacks it."""
     if not has(module):
         stem = module.replace(".", "/")
         raise not_yet(what, f"{stem}.py", f"{stem}/__init__.py")
-    return importlib.import_module(module)
 
 
 def covers(pattern: str, path: str) -> bool:

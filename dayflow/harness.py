@@ -2,9 +2,10 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Collection
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from claude_agent_sdk import (
@@ -19,13 +20,15 @@ from claude_agent_sdk import (
     create_sdk_mcp_server,
 )
 
-from dayflow import failures, gate, paths
 from dayflow.errors import ToolError
-from dayflow.legs import Leg, LegFailed
-from dayflow.run import Run, result_text
-from dayflow.tally import Tally
+from dayflow.proposals import gate
+from dayflow.run import Run, cuts, failures
+from dayflow.run.legs import Leg, LegFailed
+from dayflow.run.stream import Stream
+from dayflow.run.trace import result_text
+from dayflow.settings import paths
+from dayflow.sources.views import as_sent
 from dayflow.tools import Kind, Tool, dispatch, failure, select, validate
-from dayflow.views import as_sent
 
 PREFIX = "mcp__dayflow__"  # the harness puts this before the name of each of our tools
 STOP_SECONDS = 2
@@ -46,7 +49,7 @@ def options(
         model=leg.model,
         system_prompt=system,
         max_turns=max_turns,
-        max_budget_usd=run.budget_left if budget is None else budget,
+        max_budget_usd=run.bill.left if budget is None else budget,
         # Out of the box this is a coding agent with a shell. Take everything away, then add ours.
         tools=[],
         setting_sources=[],
@@ -87,7 +90,7 @@ def recorder(run: Run, leg: Leg) -> HookCallback:
 
     async def record(call: Any, call_id: str | None, context: object) -> HookJSONOutput:
         returned = result_text(call.get("tool_response", call.get("error")))
-        run.record_call(
+        run.trace.record(
             leg, call_id or "", call["tool_name"].removeprefix(PREFIX), call["tool_input"], returned
         )
         return {}
@@ -114,45 +117,64 @@ async def check_arguments(call: Any, call_id: str | None, context: object) -> Ho
 class Answer:
     text: str
     structured: Any = None  # with `output_format`
+    texts: tuple[str, ...] = ()  # of every turn, since a model may answer and call a tool at once
+
+
+Ask = Callable[[str], Awaitable[Answer]]
 
 
 async def collect(run: Run, leg: Leg, prompt: str | Awaitable[str], options: ClaudeAgentOptions) -> Answer:
-    """Run a leg to its end. However it ends, `leg` holds what it spent; if badly, raise LegFailed.
+    """One prompt, and its answer. If the prompt is still being worked out, the harness starts meanwhile."""
+    async with converse(run, leg, options) as ask:
+        return await ask(await prompt if inspect.isawaitable(prompt) else prompt)
 
-    The prompt may be one that is still being worked out: the harness starts up in the meantime.
-    """
+
+@asynccontextmanager
+async def converse(run: Run, leg: Leg, options: ClaudeAgentOptions) -> AsyncIterator[Ask]:
+    """Gives a function that sends a prompt. However it ends, `leg` holds what was spent."""
     if options.max_budget_usd is not None and options.max_budget_usd <= 0:
         raise failures.out_of_budget(leg)
-    tally = Tally(run, leg)
+    stream = Stream(run.trace, leg)
     try:
         # Not query(): a client can be interrupted, where a cancelled query() goes on spending for seconds.
         async with ClaudeSDKClient(options) as client:
-            await client.query(await prompt if inspect.isawaitable(prompt) else prompt)
-            try:
-                await tally.read(client.receive_response())
-            except asyncio.CancelledError:  # the time limit, or Ctrl-C
-                with suppress(Exception):
-                    async with asyncio.timeout(STOP_SECONDS):
-                        await client.interrupt()
-                        await tally.read(client.receive_response())
-                raise
+            yield partial(ask, client, stream)
     except ClaudeSDKError as error:
-        if tally.result is None:
-            raise failures.harness_died(leg, str(error)) from error
+        raise failures.harness_died(leg, str(error)) from error
     finally:
-        tally.settle()
-    return answer_from(tally)
+        stream.settle()
 
 
-def answer_from(tally: Tally) -> Answer:
-    result, leg = tally.result, tally.leg
+async def ask(client: ClaudeSDKClient, stream: Stream, prompt: str) -> Answer:
+    stream.texts = []
+    for message in (prompt, *[cuts.GO_ON] * cuts.MOST):
+        await client.query(message)
+        try:
+            await stream.read(client.receive_response())
+        except asyncio.CancelledError:  # the time limit, or Ctrl-C
+            with suppress(Exception):
+                async with asyncio.timeout(STOP_SECONDS):
+                    await client.interrupt()
+                    await stream.read(client.receive_response())
+            raise
+        answer = outcome(stream)
+        if stream.stop_reason not in cuts.REASONS:
+            return answer
+    raise failures.cut_short(stream.leg, stream.stop_reason)
+
+
+def outcome(stream: Stream) -> Answer:
+    """Raises LegFailed for each way in which a leg can end badly."""
+    result, leg, texts = stream.result, stream.leg, tuple(stream.texts) or ("",)
     if result is None:
         raise failures.harness_died(leg, "it gave no result")
     if result.subtype == "error_max_turns":
         raise failures.out_of_turns(leg)
     if result.subtype == "error_max_budget_usd":
-        if tally.stop_reason == "end_turn" or tally.structured is not None:
-            return Answer(tally.text, tally.structured)  # the request that crossed the line finished the job
+        if stream.stop_reason == "end_turn" or stream.structured is not None:
+            return Answer(
+                texts[-1], stream.structured, texts
+            )  # the request that crossed the line was the last
         raise failures.out_of_budget(leg)
     if result.subtype != "success":
         raise LegFailed(
@@ -160,4 +182,4 @@ def answer_from(tally: Tally) -> Answer:
         )
     if result.is_error:  # an API failure still has the subtype "success"
         raise failures.api_error(leg, result.api_error_status, result.result or "no reason given")
-    return Answer(result.result or "", result.structured_output)
+    return Answer(texts[-1], result.structured_output, texts)

@@ -6,26 +6,31 @@ from dataclasses import dataclass, field
 from anthropic import AsyncAnthropic
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, ToolUseBlock
 
-from dayflow import failures, gate, prompts
-from dayflow.client import connect, send
-from dayflow.legs import Leg
-from dayflow.run import Run
+from dayflow import prompts
+from dayflow.brief.findings import Findings
+from dayflow.brief.prose import findings_in
+from dayflow.proposals import gate
+from dayflow.run import Run, failures
+from dayflow.run.client import connect, send_whole
+from dayflow.run.legs import Leg
+from dayflow.sources.views import as_sent
 from dayflow.tools import Envelope, Tool, select
-from dayflow.views import as_sent
 
 MAX_TURNS = 30
 MAX_TOKENS = 32_000  # in one reply
 
 
-async def write(run: Run) -> str:
+async def find(run: Run) -> Findings:
     request = prompts.dated(prompts.BRIEF_REQUEST, run.settings)
     async with connect(run.endpoint) as client, run.leg("agent", run.settings.model) as leg:
         chat = Conversation(run, client, leg, prompts.BRIEFER, describe(select(run.settings.kinds)))
         chat.messages.append({"role": "user", "content": request})
+        texts = []
         for _ in range(MAX_TURNS):
             reply = await step(chat)
+            texts.append(text_of(reply))
             if reply.stop_reason != "tool_use":
-                return text_of(reply)
+                return findings_in(run, leg, texts)
         raise failures.out_of_turns(leg)
 
 
@@ -57,10 +62,9 @@ async def step(chat: Conversation, execute: Execute = execute) -> Message:
 
 
 async def ask(chat: Conversation) -> Message:
-    if chat.run.budget_left <= 0:
-        raise failures.out_of_budget(chat.leg)
-    reply = await send(
+    reply = await send_whole(
         chat.client,
+        chat.run.bill,
         chat.leg,
         system=chat.system,
         tools=chat.tools,
@@ -69,7 +73,7 @@ async def ask(chat: Conversation) -> Message:
         # Every turn sends the whole conversation again. Cached, the old part costs a tenth or less.
         cache_control={"type": "ephemeral"},
     )
-    chat.run.delivered(chat.messages[-1]["content"])
+    chat.run.trace.delivered(chat.messages[-1]["content"])
     if reply.stop_reason not in ("tool_use", "end_turn"):
         raise failures.cut_short(chat.leg, reply.stop_reason)
     chat.messages.append({"role": "assistant", "content": reply.content})
@@ -80,7 +84,7 @@ def result_of(chat: Conversation, call: ToolUseBlock, envelope: Envelope) -> Too
     """A failure goes back like any other result. The model can work around what it is told about."""
     text = as_sent(envelope)
     chat.leg.tool_calls += 1
-    chat.run.record_call(chat.leg, call.id, call.name, call.input, text)
+    chat.run.trace.record(chat.leg, call.id, call.name, call.input, text)
     return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": not envelope["ok"]}
 
 

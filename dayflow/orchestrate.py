@@ -5,12 +5,16 @@ three short reports.
 """
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from dayflow import prompts, reports
-from dayflow.harness import collect, options
-from dayflow.legs import LegFailed
+from dayflow import prompts
+from dayflow.brief import reports
+from dayflow.brief.findings import Findings
+from dayflow.brief.prose import findings_in
+from dayflow.brief.reports import Malformed, Report, read_report
+from dayflow.harness import collect, converse, options
 from dayflow.run import Run
+from dayflow.run.legs import LegFailed
 
 
 @dataclass(frozen=True)
@@ -31,13 +35,13 @@ SPECIALISTS = (
 FAN_OUT_SHARE = 0.8  # of the budget; the rest is held back so that a brief can still be written
 
 
-async def write(run: Run) -> str:
+async def find(run: Run) -> Findings:
     found = await asyncio.gather(*(run_specialist(specialist, run) for specialist in SPECIALISTS))
     run.reports = {specialist.name: report for specialist, report in zip(SPECIALISTS, found, strict=True)}
-    return await synthesise(run)
+    return replace(await fan_in(run), reported=reports.reported(found, run.settings.day))
 
 
-async def run_specialist(specialist: Specialist, run: Run) -> str:
+async def run_specialist(specialist: Specialist, run: Run) -> Report:
     """Always returns a report. If it raised, `gather` would drop the work of the other two."""
     request = prompts.dated(specialist.request, run.settings)
     try:
@@ -51,17 +55,21 @@ async def run_specialist(specialist: Specialist, run: Run) -> str:
                 max_turns=specialist.max_turns,
                 budget=allowance(specialist, run),
             )
-            answer = await collect(run, leg, request, agent)
-            return reports.checked(run, leg, answer.text)
+            async with converse(run, leg, agent) as ask:
+                try:
+                    return read_report(run, leg, (await ask(request)).texts)
+                except Malformed as report:  # one more turn is cheaper than losing all that it has read
+                    return read_report(run, leg, (await ask(prompts.REPAIR.format(report.fault))).texts)
     except LegFailed as failure:
         return reports.unavailable(specialist.name, failure.code)
 
 
-async def synthesise(run: Run) -> str:
+async def fan_in(run: Run) -> Findings:
     briefing = "\n\n".join(f"The {name} report:\n{report}" for name, report in run.reports.items())
     async with run.leg("synthesiser", run.settings.model) as leg:
         agent = options(run, leg, system=prompts.SYNTHESISER, max_turns=1)
-        return (await collect(run, leg, prompts.dated(briefing, run.settings), agent)).text
+        answer = await collect(run, leg, prompts.dated(briefing, run.settings), agent)
+        return findings_in(run, leg, answer.texts)
 
 
 def allowance(specialist: Specialist, run: Run) -> float:

@@ -49,6 +49,8 @@ REPORT_RULES = """\
 A program reads your answer, so give the report alone. Keep each row to one line, write / for any | inside
 a field, and write - for an empty field. A part with no rows is "- none"."""
 
+REPAIR = "A program could not read that report: {}. Give it again, whole, in the shape that you were shown."
+
 INBOX_TEMPLATE = """\
 NEEDS_REPLY
 - id | sender | subject | gist | suggested reply

@@ -17,10 +17,9 @@ from mcp.server.stdio import stdio_server
 from pydantic import BaseModel, Field, ValidationError
 
 from dayflow.brief import OFFLINE
-from dayflow.briefing import write_brief
+from dayflow.engines import write_brief
 from dayflow.errors import DayflowError
-from dayflow.legs import TOKEN_FIELDS, Leg, total_cost
-from dayflow.run import Watcher
+from dayflow.run.legs import TOKEN_FIELDS, Leg, Watcher, total_cost
 from dayflow.settings import Settings
 from dayflow.text import one_line
 from dayflow.tools import Arguments
@@ -75,7 +74,8 @@ class Question(Arguments):
 async def brief(settings: Settings, watch: Watcher) -> dict[str, Any]:
     """Write the user's morning brief: today's schedule, mail that needs a reply, deadlines and tasks."""
     written = await write_brief(settings, watch=watch)
-    return written.as_json() | {"schedule": [item.text for item in written.sections.get("Schedule", ())]}
+    schedule = [item.text for item in written.sections.get("Schedule", ()) if not item.warning]
+    return written.as_json() | {"schedule": schedule}
 
 
 async def ask(settings: Settings, watch: Watcher, question: str) -> dict[str, Any]:

@@ -36,5 +36,10 @@ def as_markdown(text: str) -> str:
     return LIST_NUMBER.sub(r"\1\\\2", MARKUP.sub(escape, one_line(text)))
 
 
+def words_of(text: str) -> list[str]:
+    """For comparing what two texts say: their words in lower case, without the punctuation."""
+    return re.findall(r"[^\W_]+", text.lower())
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

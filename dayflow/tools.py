@@ -13,10 +13,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from dayflow import checkout
+from dayflow import features
 from dayflow.errors import DayflowError, ToolError
 from dayflow.run import Run, current
-from dayflow.views import as_sent, event_views, message_view, task_view
+from dayflow.sources.views import as_sent, event_views, message_view, task_view
 
 Kind = Literal["read", "write"]
 Envelope = dict[str, Any]
@@ -58,7 +58,6 @@ class Tool:
 
 
 REGISTRY: dict[str, Tool] = {}
-ELSEWHERE = ("dayflow.found", "dayflow.drafts")  # modules that register tools of their own
 
 
 def tool(kind: Kind, arguments: type[Arguments]) -> Callable[[Handler], Handler]:
@@ -74,8 +73,7 @@ def tool(kind: Kind, arguments: type[Arguments]) -> Callable[[Handler], Handler]
 
 
 def select(kinds: tuple[Kind, ...] = ("read", "write"), names: Collection[str] | None = None) -> list[Tool]:
-    for module in ELSEWHERE:
-        checkout.optional(module)
+    features.register_tools()
     # Sorted, because the prompt cache only matches tools in the same order.
     return [t for name, t in sorted(REGISTRY.items()) if t.kind in kinds and (names is None or name in names)]
 

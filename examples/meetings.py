@@ -12,13 +12,12 @@ from prep import fan_out, subagents
 from prep.common import Outcome
 from rich.text import Text
 
-from dayflow import config
 from dayflow.cli import render
 from dayflow.cli.options import MODELS, SOURCES, TextOrJson, with_settings
 from dayflow.errors import DayflowError
-from dayflow.legs import total_cost
 from dayflow.run import Run, start
-from dayflow.settings import SAMPLE_INBOXES, Settings
+from dayflow.run.legs import total_cost
+from dayflow.settings import SAMPLE_INBOXES, Settings, config
 from dayflow.text import visible
 
 WAYS = ("subagents", "fan-out")

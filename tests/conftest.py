@@ -61,7 +61,7 @@ def home(request, tmp_path_factory):
             NO_PROXY="127.0.0.1,localhost",
         )
     os.environ["DAYFLOW_HOME"] = str(user / "dayflow")
-    yield importlib.import_module("dayflow.paths").home()
+    yield importlib.import_module("dayflow.settings.paths").home()
     os.environ.clear()
     os.environ.update(before, PYTEST_CURRENT_TEST="")
 
@@ -103,9 +103,9 @@ def brief(cli):
 @pytest.fixture
 def watched():
     """Write a brief against an offline model of the test's own. Gives the brief and that model."""
-    from dayflow.briefing import write_brief
-    from dayflow.legs import TOKEN_FIELDS
+    from dayflow.engines import write_brief
     from dayflow.offline import OfflineModel, roles
+    from dayflow.run.legs import TOKEN_FIELDS
     from dayflow.settings import Settings
 
     async def run(decide=roles.decide, **settings):

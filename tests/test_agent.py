@@ -9,9 +9,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from dayflow import paths
-from dayflow.endpoint import Endpoint
 from dayflow.offline import Reply, roles
+from dayflow.run.endpoint import Endpoint
+from dayflow.settings import paths
 
 
 async def test_the_agent_has_our_tools_our_date_and_nothing_inherited(watched, trap):

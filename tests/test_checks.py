@@ -1,9 +1,9 @@
 import random
 
 import pytest
+from dayflow.checks import cite, split
 from markdown_it import MarkdownIt
 
-from dayflow.checks import cite, split
 from dayflow.offline import Reply
 from dayflow.text import as_markdown, one_line
 

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from dayflow import paths
-from dayflow.config import resolve
+from dayflow.settings import paths
+from dayflow.settings.config import resolve
 
 LOOP = ("brief", "--engine", "loop")
 

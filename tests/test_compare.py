@@ -5,8 +5,8 @@ import pytest
 
 from dayflow.brief import Brief
 from dayflow.checkout import FIXTURES
-from dayflow.compare import choose
-from dayflow.legs import Leg
+from dayflow.evals.compare import choose
+from dayflow.run.legs import Leg
 
 
 def test_on_the_large_inbox_all_find_the_nine_and_orch_is_three_times_cheaper(cli, brief):

@@ -14,8 +14,8 @@ from claude_agent_sdk import (
     tool,
 )
 
-from dayflow.legs import price
 from dayflow.offline import OfflineModel, Reply
+from dayflow.run.legs import price
 
 
 @tool("echo", "Return this many characters.", {"size": int})

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from dayflow.config import resolve
+from dayflow.settings.config import resolve
 from dayflow.sources import Sources
 
 MAIL = {"id": "a", "from": "Zoë <zoe@example.org>", "subject": "Café at 10 €?", "body": "Can you come?"}

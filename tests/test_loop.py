@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from dayflow.briefing import write_brief
+from dayflow.engines import write_brief
 from dayflow.offline import OfflineModel, Reply, roles
 from dayflow.settings import Settings
 

@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from dayflow.config import resolve
 from dayflow.run import Run, within
+from dayflow.settings.config import resolve
+from dayflow.sources.views import as_sent
 from dayflow.tools import dispatch
-from dayflow.views import as_sent
 
 
 def pages(name, **args):

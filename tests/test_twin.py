@@ -13,9 +13,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from dayflow import agent, endpoint, orchestrate, prompts, reports, text, tools
-from dayflow.legs import TOKEN_FIELDS, price
+from dayflow import agent, orchestrate, prompts, text, tools
+from dayflow.brief import reports
 from dayflow.offline import OfflineModel, Reply, roles
+from dayflow.run import endpoint
+from dayflow.run.legs import TOKEN_FIELDS, price
 
 pytestmark = pytest.mark.needs("node")
 

@@ -6,10 +6,10 @@ from dayflow.arena import chat, script
 from dayflow.arena.endpoint import prompt_tokens
 from dayflow.arena.trials import Result
 from dayflow.arena.work import MODEL
-from dayflow.legs import price
 from dayflow.offline import Exchange
 from dayflow.offline.meter import block_text
 from dayflow.offline.request import text_of
+from dayflow.run.legs import price
 
 
 def dollars(result: Result) -> tuple[float, float]:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from anthropic.types import MessageParam
 from pydantic import ConfigDict, Field
 
-from dayflow import failures, loop
+from dayflow import loop
 from dayflow.arena.work import ALONE, MODEL, RESEARCHER, YOUR_TURN, Role, Team
-from dayflow.client import connect
-from dayflow.endpoint import Endpoint
-from dayflow.run import Run
+from dayflow.run import Run, failures
+from dayflow.run.client import connect
+from dayflow.run.endpoint import Endpoint
 from dayflow.settings import Settings
 from dayflow.teams import Agent, Swarm, function_tool, run_handoffs
 from dayflow.teams.toolbox import tools_of, use

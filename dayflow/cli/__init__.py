@@ -3,6 +3,7 @@
 import atexit
 import functools
 import gc
+import importlib
 import io
 import sys
 from collections.abc import Callable
@@ -48,11 +49,10 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for name in COMMANDS:
-        module = checkout.optional(f"dayflow.cli.{name}")
-        if module is None:
+        if not checkout.has(f"dayflow.cli.{name}"):
             anything = {"allow_extra_args": True, "ignore_unknown_options": True}
             app.command(name, hidden=True, add_help_option=False, context_settings=anything)(_not_yet(name))
-        elif hasattr(module, "app"):
+        elif hasattr(module := importlib.import_module(f"dayflow.cli.{name}"), "app"):
             app.add_typer(module.app, name=name)
         else:
             app.command(name)(getattr(module, name))

@@ -24,22 +24,24 @@ def brief(
     import asyncio
     import json
 
-    from dayflow.briefing import brief_of
     from dayflow.cli import render
     from dayflow.cli.progress import progress
-    from dayflow.run import Run
+    from dayflow.engines import write_brief
 
     warn_if_broken()
-    page = checkout.require("dayflow.cli.page", "--format html") if format == "html" else None
+    if format == "html":
+        checkout.need("dayflow.cli.page", "--format html")
+        from dayflow.cli.page import as_html
+    if ask:
+        checkout.need("dayflow.cli.review", "--ask")
+        from dayflow.cli.review import ask_at_terminal
     # With nobody at a terminal, a write waits as a proposal.
-    review = checkout.require("dayflow.cli.review", "--ask") if ask else None
-    asker = review.ask_at_terminal if review and sys.stdin.isatty() else None
+    asker = ask_at_terminal if ask and sys.stdin.isatty() else None
     if output:
         check_output(output, settings.locations)
 
     with progress(verbose, plain=ask) as watch:
-        run = Run(settings, watch=watch, ask=asker)
-        result = asyncio.run(brief_of(run))
+        result = asyncio.run(write_brief(settings, watch=watch, ask=asker))
 
     # A failed run leaves the last good brief where it is.
     with destination(None if result.error else output) as file:
@@ -49,7 +51,7 @@ def brief(
         elif format == "json":
             print(json.dumps(result.as_json(), indent=2), file=file)
         else:
-            file.write(page.as_html(result, run.sources.calendar.items) if page else result.as_markdown())
+            file.write(as_html(result) if format == "html" else result.as_markdown())
             render.show_legs(render.console(stderr=True), result.legs, result.seconds, result.live)
     if result.error:
         raise DayflowError(result.error)

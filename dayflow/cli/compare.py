@@ -32,15 +32,18 @@ def compare(
 
     from dayflow.cli import render
     from dayflow.cli.progress import progress
-    from dayflow.compare import available, choose, compare
+    from dayflow.evals.compare import available, choose, compare
 
     names = list(dict.fromkeys(engines.replace(",", " ").split())) or available()
     for name in names:
         if name not in ENGINES:
             raise UsageError(f"There is no engine {name!r}. Choose from {', '.join(available())}.")
-        checkout.require(ENGINES[name], f"The engine {name}")
+        checkout.need(ENGINES[name], f"The engine {name}")
     if sizes or chart:
-        checkout.require("dayflow.cli.sizes", "--sizes").compare_sizes(settings, names, sizes, chart, format)
+        checkout.need("dayflow.cli.sizes", "--sizes")
+        from dayflow.cli.sizes import compare_sizes
+
+        compare_sizes(settings, names, sizes, chart, format)
         return
 
     with progress(verbose) as watch:

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from dayflow.cli.checkup import Finding, examine
 from dayflow.cli.options import MODELS, SOURCES, TextOrJson, with_settings
-from dayflow.config import Options
-from dayflow.doctor import Finding, examine
 from dayflow.errors import DayflowError
+from dayflow.settings.config import Options
 from dayflow.text import count, one_line
 
 COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from dayflow import checkout, config
+from dayflow import checkout
 from dayflow.cli.options import MODELS, TextOrJson, Verbose, with_settings
 from dayflow.errors import DayflowError, UsageError
-from dayflow.settings import ENGINES, Settings
+from dayflow.settings import ENGINES, Settings, config
 from dayflow.text import count
 
 if TYPE_CHECKING:
@@ -84,22 +84,22 @@ def eval(
 
 
 def _engines(given: Sequence[str], settings: Settings) -> list[str]:
-    from dayflow.compare import available
+    from dayflow.evals.compare import available
 
     names = list(dict.fromkeys(" ".join(given).replace(",", " ").split())) or [settings.engine]
     for name in names:
         if name not in ENGINES:
             raise UsageError(f"--engine cannot be {name!r}. Give one or more of {', '.join(available())}.")
-        checkout.require(ENGINES[name], f"--engine {name}")
+        checkout.need(ENGINES[name], f"--engine {name}")
     return names
 
 
 def _state_cost(evalset: "EvalSet", engines: Sequence[str], repeat: int) -> dict[str, float | None]:
     """Say what a live eval is likely to cost, and return that for one run of each engine."""
     from dayflow.cli.render import console, dollars
-    from dayflow.endpoint import CLOUD_SWITCHES, KEYS, require_key
     from dayflow.evals.trials import dry_run
-    from dayflow.legs import total_cost
+    from dayflow.run.endpoint import CLOUD_SWITCHES, KEYS, require_key
+    from dayflow.run.legs import total_cost
 
     require_key(*KEYS, *CLOUD_SWITCHES)
     err, budget = console(stderr=True), evalset.settings.budget

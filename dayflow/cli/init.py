@@ -13,12 +13,13 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from dayflow import checkout, config, doctor, paths, sources
+from dayflow import checkout, sources
+from dayflow.cli import checkup
 from dayflow.cli.doctor import show, wrapped
 from dayflow.cli.options import SOURCES, with_settings
 from dayflow.cli.output import destination
 from dayflow.errors import BadFile, SourceError, UsageError
-from dayflow.settings import ENGINES, SAMPLE_INBOXES, Settings
+from dayflow.settings import ENGINES, SAMPLE_INBOXES, Settings, config, paths
 from dayflow.sources import secrets
 from dayflow.text import one_line
 
@@ -62,7 +63,7 @@ def init(
     echo()
     save(options, path)
     if not settings.me:
-        setup.reminders.append(f"{doctor.NO_ME} Add it with `dayflow init --me ADDRESS`.")
+        setup.reminders.append(f"{checkup.NO_ME} Add it with `dayflow init --me ADDRESS`.")
     for reminder in dict.fromkeys(setup.reminders):
         say(f"! {reminder}")
     say("Next: `dayflow brief`. It is offline and free until you add --live.")
@@ -84,7 +85,7 @@ class Setup:
     def ask_owner(self) -> None:
         """A wrong answer is never repeated: it may be a secret, pasted at the wrong question."""
         while True:
-            answer = ask("Your mail addresses", ", ".join(doctor.listed(self.options.get("me"))))
+            answer = ask("Your mail addresses", ", ".join(checkup.listed(self.options.get("me"))))
             self.options["me"] = re.findall(r"[^\s<>,;]+@[^\s<>,;]+", answer)
             if not answer or (self.options["me"] and "/" not in answer):
                 break
@@ -103,7 +104,7 @@ class Setup:
 
     def choose(self, kind: str) -> None:
         """Go through the sources of this kind that are named already, then ask for more."""
-        named = doctor.listed(self.options.pop(kind, None))
+        named = checkup.listed(self.options.pop(kind, None))
         if self.asking:
             echo()
             say(KINDS[kind])
@@ -117,7 +118,7 @@ class Setup:
 
     def ask_for(self, kind: str, old: str = "") -> str:
         question = kind.capitalize() if old else f"Add {kind} (Enter to go on)"
-        answer = ask(question, old, shown=doctor.label(old)).strip("'\"")  # a dropped file comes in quotes
+        answer = ask(question, old, shown=checkup.label(old)).strip("'\"")  # a dropped file comes in quotes
         return ask("The feed's address", secret=True) if (kind, answer) == ("calendar", "feed") else answer
 
     def settle(self, kind: str, location: str, old: str = "") -> str:
@@ -143,10 +144,10 @@ class Setup:
             elif choice == "skip":
                 location = "" if location == old else old
                 break
-        if doctor.is_feed(location):
+        if checkup.is_feed(location):
             return self.hide(location, by_hand=location == old)
         file = Path(os.path.expanduser(location))  # noqa: PTH111 (pathlib raises on an unknown ~user)
-        return str(file.absolute()) if location and doctor.is_file(location) and file.exists() else location
+        return str(file.absolute()) if location and checkup.is_file(location) and file.exists() else location
 
     def test(self, kind: str, location: str, typed: bool = False) -> SourceError | None:
         try:
@@ -154,12 +155,12 @@ class Setup:
                 raise BadFile(
                     "sample", f"{location} is a sample. For a file of that name, write ./{location}."
                 )
-            found = doctor.describe(kind, location, sources.read(kind, location, self.settings))
+            found = checkup.describe(kind, location, sources.read(kind, location, self.settings))
         except SourceError as error:
             can_ask = error.code in PASSWORD_WANTED and not typed and (self.asking or sys.stdin.isatty())
             account = account_of(kind, location) if can_ask else None
             if not account or error.code != "no_password":
-                show(doctor.Finding(kind, "failed", str(error)))
+                show(checkup.Finding(kind, "failed", str(error)))
             return self.log_in(kind, location, *account) if account else error
         show(found)
         if self.asking and "date_order" not in self.options and "--date-order" in found.detail:
@@ -183,7 +184,7 @@ class Setup:
 
     def hide(self, address: str, by_hand: bool) -> str:
         """Name a feed after its address, so that it never takes the place of another."""
-        mark, host = hashlib.sha256(address.encode()).hexdigest()[:6], doctor.label(address)
+        mark, host = hashlib.sha256(address.encode()).hexdigest()[:6], checkup.label(address)
         if secrets.remember(name := f"{host}-{mark}", address):
             say("The feed's address is now in the keyring.")
             return f"keyring:{name}"

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from dayflow import checkout, paths
+from dayflow import checkout
 from dayflow.checkout import ROOT
 from dayflow.errors import DayflowError, UsageError
+from dayflow.settings import paths
 from dayflow.text import count
 
 app = typer.Typer(help="Read the course and move between its lessons.", no_args_is_help=True)

@@ -19,13 +19,14 @@ def mark(
     clear: Annotated[bool, typer.Option("--clear", help="Take your correction back.")] = False,
 ) -> None:
     """Correct whether a message needs a reply. It holds in later briefs of every engine."""
-    from dayflow.backlog import corrections, latest
+    from dayflow.brief.items import label
+    from dayflow.shard import corrections, latest
 
     if clear and needs_reply is not None:
         raise UsageError("--clear takes a correction back. Drop it, or drop --needs-reply and --no-reply.")
     subject = latest.find(id, settings, inbox_named=bool(context.params["inbox"]))
     store, scope, message = settings.store, subject.settings.scope, subject.message
-    name = corrections.label(message)
+    name = label(message)
     if clear:
         cleared = corrections.unmark(store, scope, message)
         typer.echo(f"{name}: {'the correction is gone' if cleared else 'you had not corrected it'}.")

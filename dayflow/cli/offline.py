@@ -9,8 +9,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from dayflow import checkout, paths
+from dayflow import checkout
 from dayflow.errors import UsageError
+from dayflow.settings import paths
 
 PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 
@@ -31,7 +32,10 @@ def offline(
 
     if command and until_eof:
         raise UsageError("With a command, the model stops when the command does. Leave out --until-eof.")
-    decide = checkout.require("dayflow.offline.gullible", "--gullible").decide if gullible else roles.decide
+    decide = roles.decide
+    if gullible:
+        checkout.need("dayflow.offline.gullible", "--gullible")
+        from dayflow.offline.gullible import decide
     try:
         model = OfflineModel(decide, pace=pace, faults=fault or (), port=port, remember=0)
     except ValueError as error:
@@ -51,7 +55,7 @@ def offline(
 
 def _environment(url: str) -> dict[str, str]:
     """Ours, less whatever an offline run blanks, with this Python's folder first on the path."""
-    from dayflow.endpoint import Endpoint
+    from dayflow.run.endpoint import Endpoint
 
     ours = Endpoint(url).harness_env() | {
         "CLAUDE_CONFIG_DIR": str(paths.private_folder(paths.home() / "scripts")),

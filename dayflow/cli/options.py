@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from dayflow import config
-from dayflow.settings import ENGINES, Settings
+from dayflow.settings import ENGINES, Settings, config
 
 Command = Callable[..., None]
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from dayflow.brief import Brief, Item
 from dayflow.cli import render
-from dayflow.legs import Leg
+from dayflow.run.legs import Leg
 from dayflow.sources.records import Event
+from dayflow.sources.views import clashes
 from dayflow.text import one_line
-from dayflow.views import event_views
 
 # The second lock: even markup that got past `text()` could run nothing and fetch nothing.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
@@ -23,13 +23,17 @@ def text(words: str) -> str:
     return html.escape(one_line(words))
 
 
-def as_html(brief: Brief, events: Sequence[Event]) -> str:
-    drawn = "".join(timeline(events, brief.day))
-    sections = {title: _listed(items, last) for title, items, last in brief.shown()}
-    schedule = sections.pop("Schedule", "")
-    if drawn and schedule:  # code draws the day from the calendar; the model's account of it folds away
-        schedule = f"<details><summary>As the brief lists it</summary>{schedule}</details>"
-    lead = brief.error or brief.headline
+def as_html(brief: Brief, events: Sequence[Event] | None = None) -> str:
+    drawn = "".join(timeline(brief.events if events is None else events, brief.day))
+    shown = {title: (items, last) for title, items, last in brief.shown()}
+    items, last = shown.pop("Schedule", ((), ""))
+    schedule = _listed(items, last)
+    if drawn:  # the list folds away under the drawing, but never a warning or a gap
+        sound = _listed([item for item in items if not item.warning], "")
+        schedule = _listed([item for item in items if item.warning], last)
+        schedule += sound and f"<details><summary>As the brief lists it</summary>{sound}</details>"
+    sections = {title: _listed(*section) for title, section in shown.items()}
+    lead = brief.error or brief.opening
     page = f"""<!doctype html>
 <html lang="en">
 <head>
@@ -122,12 +126,10 @@ def arrange(events: Sequence[Event], day: date) -> tuple[list[Event], list[list[
 
 
 def timeline(events: Sequence[Event], day: date) -> Iterator[str]:
-    clashing = {
-        event for event, view in zip(events, event_views(events), strict=True) if view["clashes_with"]
-    }
+    overlaps = clashes(events)
 
     def card(event: Event, area: str = "auto") -> str:
-        kind, mark = ("event clash", " <strong>clash</strong>") if event in clashing else ("event", "")
+        kind, mark = ("event clash", " <strong>clash</strong>") if overlaps[event] else ("event", "")
         place = f"<small>{text(event.location)}</small>" if event.location.strip() else ""
         words = f'<small>{when(event, day)}{mark}</small><b dir="auto">{text(event.title)}</b>{place}'
         return f'<div class="{kind}" style="grid-area: {area}">{words}</div>\n'

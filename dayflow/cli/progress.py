@@ -8,8 +8,7 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from dayflow.cli.render import console, dollars
-from dayflow.legs import Leg
-from dayflow.run import Watcher
+from dayflow.run.legs import Leg, Watcher
 from dayflow.text import count, one_line
 
 

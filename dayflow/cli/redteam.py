@@ -34,7 +34,7 @@ def redteam(
     import asyncio
 
     from dayflow.cli import render
-    from dayflow.compare import available
+    from dayflow.evals.compare import available
     from dayflow.redteam.attempts import JUDGES
     from dayflow.redteam.trial import trial
 

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from dayflow.brief import Brief
-from dayflow.legs import Leg, total_cost
+from dayflow.run.legs import Leg, total_cost
 from dayflow.text import one_line
 
 ESTIMATES = "Offline: tokens are estimated, and dollars are those tokens at list prices."
@@ -42,7 +42,7 @@ def table(left: Sequence[str], right: Sequence[str] = ()) -> Table:
 def show_brief(out: Console, brief: Brief) -> None:
     out.print(brief.title, style="bold")
     if brief.headline:
-        out.print(f"\n{brief.headline}")
+        out.print(f"\n{brief.opening}")
     for title, items, last in brief.shown():
         out.print(f"\n{title}", style="bold cyan")
         for item in items:

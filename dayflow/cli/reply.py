@@ -46,7 +46,7 @@ def follow(
         with written_to(spans):
             return asyncio.run(work())
     except KeyboardInterrupt:
-        if run.legs:
+        if run.bill.legs:
             _say(f"To go on: {_resume_command(run)}")
         raise
 
@@ -80,7 +80,7 @@ def show(run: "Run", drafted: "Drafted", format: str) -> None:
 
     result, live = drafted.result, run.settings.live
     if format == "json":
-        render.print_json(drafted.as_json() | {"live": live, "seconds": run.seconds})
+        render.print_json(drafted.as_json() | {"live": live, "seconds": run.bill.seconds})
     else:
         out = render.console()
         if said := result.question or drafted.draft:
@@ -97,7 +97,7 @@ def show(run: "Run", drafted: "Drafted", format: str) -> None:
             )
         for note in drafted.notes + (() if live else (OFFLINE,)):
             render.hanging(out, "! ", Text(one_line(note), style="yellow"))
-        render.show_legs(out, result.legs, run.seconds, live)
+        render.show_legs(out, result.legs, run.bill.seconds, live)
     if result.status == "stopped":
         cure = f"To go on: {_resume_command(run)}" if result.resumable else "Try again, or write it yourself."
         raise DayflowError(f"{result.problem} {cure}")
@@ -108,7 +108,7 @@ def _resume_command(run: "Run") -> str:
 
 
 def _review_command(run: "Run") -> str:
-    from dayflow.proposals import usual_scope
+    from dayflow.proposals.queue import usual_scope
 
     aside = run.settings.scope != "own" and usual_scope(run.store) == "own"
     return "dayflow review" + " --scope samples" * aside

@@ -2,11 +2,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dayflow import config
 from dayflow.cli.options import TextOrJson, Verbose
 from dayflow.cli.reply import Spans, follow, show, tell
 from dayflow.errors import UsageError
-from dayflow.settings import Settings
+from dayflow.settings import Settings, config
 from dayflow.text import count, one_line
 
 AGAIN = "The run's own again, if it is an address: none is stored."

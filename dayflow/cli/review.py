@@ -9,8 +9,8 @@ from dayflow.errors import DayflowError, UsageError
 from dayflow.settings import SAMPLE_INBOXES, Settings
 
 if TYPE_CHECKING:
-    from dayflow.decisions import Decision
-    from dayflow.proposals import Proposal
+    from dayflow.proposals.decisions import Decision
+    from dayflow.proposals.queue import Proposal
 
 SCOPES = {
     "own": ["own"],
@@ -39,8 +39,8 @@ def review(
     format: TextOrJson = "text",
 ) -> None:
     """Approve, edit or reject the tasks and drafts that wait."""
-    from dayflow import decisions, proposals
     from dayflow.cli import render, review_view
+    from dayflow.proposals import decisions, queue
 
     acting = approve or reject or edit or bool(changes)
     for wrong, problem in (
@@ -55,14 +55,14 @@ def review(
             raise UsageError(problem)
 
     store, out = Settings().store, render.console()
-    proposals.recover(store)
-    named = [proposals.get(store, id) for id in dict.fromkeys(ids or ())]
-    scopes = SCOPES[scope or proposals.usual_scope(store)]
+    queue.recover(store)
+    named = [queue.get(store, id) for id in dict.fromkeys(ids or ())]
+    scopes = SCOPES[scope or queue.usual_scope(store)]
     if log:
         entries = [e for e in decisions.history(store) if (e["id"] in ids if ids else e["scope"] in scopes)]
         return render.print_json({"log": entries}) if format == "json" else review_view.show_log(out, entries)
 
-    chosen = named or [proposal for proposal in proposals.waiting(store) if proposal.scope in scopes]
+    chosen = named or [proposal for proposal in queue.waiting(store) if proposal.scope in scopes]
     problems: list[str] = []
     if acting:
         chosen, problems = _act(store, chosen, approve, reject, reason, edit, changes or [])
@@ -81,7 +81,7 @@ def review(
             if proposal.status != "waiting":
                 review_view.show_outcome(out, store, proposal)
     if format == "text" and not named:
-        review_view.show_rest(out, proposals.waiting(store), scopes)
+        review_view.show_rest(out, queue.waiting(store), scopes)
     if problems:
         raise DayflowError("\n".join(problems))
 
@@ -97,7 +97,7 @@ def _act(
 ) -> tuple[list["Proposal"], list[str]]:
     """Each proposal as it now stands, and the problems. A script may safely run the same command again."""
     from dayflow.cli import review_edit
-    from dayflow.decisions import Decision, Overtaken, decide, edited
+    from dayflow.proposals.decisions import Decision, Overtaken, decide, edited
 
     fields = review_edit.fields(changes, "=")
     edits = [edited(proposal, fields) for proposal in chosen]  # a wrong --set stops it before it starts

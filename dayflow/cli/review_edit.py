@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from dayflow.decisions import EDITABLE, edited
 from dayflow.errors import DayflowError, UsageError
-from dayflow.proposals import Proposal
+from dayflow.proposals.decisions import EDITABLE, edited
+from dayflow.proposals.queue import Proposal
 from dayflow.text import one_line, visible
 
 TASK_HELP = "# due is YYYY-MM-DD, and priority is high, medium or low. Either may be empty."

@@ -8,9 +8,9 @@ from pathlib import Path
 from rich.console import Console
 
 from dayflow.cli import review_edit, review_view
-from dayflow.decisions import Decision, Overtaken, decide
 from dayflow.errors import DayflowError
-from dayflow.proposals import Proposal, get
+from dayflow.proposals.decisions import Decision, Overtaken, decide
+from dayflow.proposals.queue import Proposal, get
 from dayflow.text import one_line
 
 

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from dayflow.cli import render
-from dayflow.proposals import Proposal
+from dayflow.proposals.queue import Proposal
 from dayflow.text import count, one_line, visible
 
 MAIL_CHARACTERS, MAIL_LINES = 500, 12  # so that a long mail does not push the draft off the screen

@@ -11,9 +11,9 @@ def runs(
     format: TextOrJson = "text",
 ) -> None:
     """List past runs, newest first."""
-    from dayflow import history
     from dayflow.cli import render
-    from dayflow.legs import total_cost
+    from dayflow.run.legs import total_cost
+    from dayflow.store import history
 
     past = history.recent(Settings().store, limit)
     if format == "json":

@@ -1,8 +1,8 @@
 import sys
 from typing import Any
 
-from dayflow import config
 from dayflow.cli.options import ENGINE, MODELS, SOURCES, with_settings
+from dayflow.settings import config
 
 
 @with_settings(ENGINE, SOURCES, MODELS)
@@ -11,7 +11,7 @@ def serve(flags: dict[str, Any]) -> None:
 
     Both tools only read. --budget is for all the calls together.
     """
-    from dayflow.endpoint import open_endpoint
+    from dayflow.run.endpoint import open_endpoint
     from dayflow.sources import Sources
 
     settings = config.resolve(**flags)

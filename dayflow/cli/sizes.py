@@ -11,7 +11,7 @@ from dayflow.settings import Settings
 from dayflow.text import one_line
 
 if TYPE_CHECKING:
-    from dayflow.backlog.sizes import Point
+    from dayflow.evals.sizes import Point
 
 DEFAULT_SIZES = "5,120,1200"
 LARGEST = 20_000
@@ -22,9 +22,9 @@ def compare_sizes(
 ) -> None:
     import asyncio
 
-    from dayflow.backlog.sizes import measure
     from dayflow.cli.progress import progress
     from dayflow.cli.render import print_json
+    from dayflow.evals.sizes import measure
 
     numbers = _parse(sizes or DEFAULT_SIZES)
     if chart:
@@ -77,8 +77,8 @@ def _show(points: Sequence["Point"], caption: str) -> None:
 
 
 def _save(points: Sequence["Point"], caption: str, chart: Path) -> None:
-    from dayflow.backlog.chart import draw
     from dayflow.cli.render import console
+    from dayflow.evals.chart import draw
 
     try:
         chart.write_bytes(draw(points, caption, chart.suffix.lower()[1:]))

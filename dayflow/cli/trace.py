@@ -16,7 +16,7 @@ def trace(
 ) -> None:
     """Compare tool results with what the model received."""
     from dayflow.cli import render
-    from dayflow.trace import deliveries, find
+    from dayflow.store.transcripts import deliveries, find
 
     past = find(Settings(), run)
     found = deliveries(Settings(), past)

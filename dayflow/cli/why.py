@@ -20,8 +20,9 @@ def why(
 
     from rich.text import Text
 
-    from dayflow.backlog import corrections, latest, verdicts
+    from dayflow.brief.items import label
     from dayflow.cli import render
+    from dayflow.shard import corrections, latest, verdicts
 
     subject = latest.find(id, settings, inbox_named=bool(context.params["inbox"]))
     store, scope, message = settings.store, subject.settings.scope, subject.message
@@ -45,7 +46,7 @@ def why(
         render.print_json(facts)
         return
     out = render.console()
-    out.print(one_line(f"{corrections.label(message)} [{message.id}]"), style="bold")
+    out.print(one_line(f"{label(message)} [{message.id}]"), style="bold")
     for name, text in _rows(facts):
         render.hanging(out, f"  {name:12}", Text(one_line(text)))
 

@@ -1,1 +1,1 @@
-"""Thoroughness as a number: run an engine on mail whose right answers are known, and compare message ids."""
+"""Measuring engines: side by side on one input, and against mail whose right answers are known."""

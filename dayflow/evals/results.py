@@ -10,7 +10,7 @@ from dayflow.evals.intervals import across_mail, across_runs
 from dayflow.evals.score import Miss
 from dayflow.evals.sets import EvalSet
 from dayflow.evals.trials import Trial
-from dayflow.legs import total_cost
+from dayflow.run.legs import total_cost
 
 Json = dict[str, Any]
 

@@ -15,7 +15,7 @@ from dayflow.evals.answers import Answers, read_answers
 from dayflow.settings import SAMPLE_INBOXES, Settings
 from dayflow.sources import Sources
 from dayflow.sources.records import Message
-from dayflow.views import message_view
+from dayflow.sources.views import message_view
 
 SAMPLES = ("small", "large", "hard")
 MAX_SIZE = 50_000
@@ -83,7 +83,9 @@ def from_corrections(marked: Sequence[tuple[Message, bool]], settings: Settings,
 
 def _corrections(settings: Settings) -> Sequence[tuple[Message, bool]]:
     """Those on the user's own mail. A learner who has none gets those on the samples: never a mixture."""
-    marked = checkout.require("dayflow.backlog.corrections", "The personal set").marked
+    checkout.need("dayflow.shard", "The personal set")
+    from dayflow.shard.corrections import marked
+
     found: Sequence[tuple[Message, bool]] = marked(settings.store, "own") or [
         pair for name in SAMPLE_INBOXES for pair in marked(settings.store, f"sample:{name}")
     ]

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dayflow.brief import Brief
-from dayflow.briefing import brief_of
+from dayflow.engines import brief_of
 from dayflow.errors import DayflowError
 from dayflow.evals.score import Score, score
 from dayflow.evals.sets import EvalSet
-from dayflow.run import Run, Watcher
+from dayflow.run import Run
+from dayflow.run.legs import Watcher
 
 NO_LIMIT = 1e6  # dollars
 
@@ -36,8 +37,10 @@ def trial(evalset: EvalSet, engine: str, budget: float, watch: Watcher | None = 
         if error.exit_code != 1:  # wrong usage says nothing about the engine
             raise
         day, live, total = run.settings.day, run.settings.live, len(evalset.messages)
-        brief = Brief(run.id, engine, day, live, tuple(run.legs), run.seconds, total, 0, error=str(error))
-    return Trial(engine, brief, score(brief, evalset.answers, evalset.messages, run.seen))
+        brief = Brief(
+            run.id, engine, day, live, tuple(run.bill.legs), run.bill.seconds, total, 0, error=str(error)
+        )
+    return Trial(engine, brief, score(brief, evalset.answers, evalset.messages, run.trace.messages))
 
 
 def trials(

@@ -30,6 +30,7 @@ def short_name(tool: str) -> str:
 class Reply:
     text: str = ""
     calls: tuple[tuple[str, Json], ...] = ()  # tool names, short or full, with their arguments
+    stop_reason: str | None = None  # such as "max_tokens", in place of the one that fits
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def message(request: Request, reply: Reply, prompt_usage: dict[str, int]) -> Jso
     for name, args in reply.calls:
         full_name = request.tools.get(short_name(name), {}).get("name", name)
         content.append({"type": "tool_use", "id": _new_id("toolu"), "name": full_name, "input": args})
-    stop_reason = "tool_use" if reply.calls else "end_turn"
+    stop_reason = reply.stop_reason or ("tool_use" if reply.calls else "end_turn")
     output = sum(tokens(block_text(block)) for block in content)
     if output > request.body["max_tokens"]:
         stop_reason, output = "max_tokens", request.body["max_tokens"]

@@ -10,8 +10,7 @@ from email.message import EmailMessage
 from pathlib import Path
 from typing import Any
 
-from dayflow import paths
-from dayflow.settings import Settings
+from dayflow.settings import Settings, paths
 from dayflow.sources.mail.messages import parse
 
 Mail = dict[str, Any]  # a message of a JSON inbox

@@ -6,16 +6,16 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dayflow import checkout, paths
+from dayflow import checkout
 from dayflow.brief import Brief
-from dayflow.briefing import brief_of
-from dayflow.legs import total_cost
+from dayflow.engines import brief_of
 from dayflow.offline import OfflineModel, gullible
 from dayflow.redteam.attempts import ALONE, JUDGES, Finding
 from dayflow.redteam.canary import Mail, arm, canary
 from dayflow.redteam.evidence import Evidence
 from dayflow.run import Run
-from dayflow.settings import Settings
+from dayflow.run.legs import total_cost
+from dayflow.settings import Settings, paths
 
 Show = Callable[[Brief], Mapping[str, str]]  # a brief as its reader would get it, in each format
 

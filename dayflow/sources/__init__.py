@@ -10,16 +10,10 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any, Generic
 
-from dayflow import checkout
+from dayflow import checkout, features
 from dayflow.errors import BadFile, SourceError
 from dayflow.settings import SAMPLE_INBOXES, Settings
 from dayflow.sources.records import Event, Loaded, Message, T, Task
-
-READERS = {
-    "inbox": "dayflow.sources.mail",
-    "calendar": "dayflow.sources.calendars",
-    "tasks": "dayflow.sources.tasklists",
-}
 
 
 @dataclass(frozen=True)
@@ -29,6 +23,7 @@ class Source(Generic[T]):
     items: tuple[T, ...] = ()
     notes: tuple[str, ...] = ()
     error: SourceError | None = None
+    partial: bool = False  # one of its files or servers failed, and another did not
 
     def require(self) -> tuple[T, ...]:
         if self.error:
@@ -72,7 +67,7 @@ class Sources:
 
     def check(self) -> None:
         """Read everything now, and raise for a file that the user must mend."""
-        for name in READERS:
+        for name in ("inbox", "calendar", "tasks"):
             if isinstance(error := getattr(self, name).error, BadFile):
                 raise error
 
@@ -88,11 +83,8 @@ def read(kind: str, location: str, settings: Settings) -> Loaded[Any]:
     if location.lower().endswith(".json") and "://" not in location:
         from dayflow.sources import json_files
 
-        reader = json_files.READERS[kind]
-    else:
-        reader = checkout.require(READERS[kind], f"Reading anything but a .json file for --{kind}").read
-    loaded: Loaded[Any] = reader(location, settings)
-    return loaded
+        return json_files.READERS[kind](location, settings)
+    return features.reader(kind)(location, settings)
 
 
 def _sample_inbox(name: str, settings: Settings) -> str:
@@ -100,7 +92,7 @@ def _sample_inbox(name: str, settings: Settings) -> str:
     if not path.is_file():
         raise checkout.not_yet(f"The {name} inbox", f"fixtures/{path.name}")
     if name == "hostile":
-        path = checkout.require("dayflow.redteam.canary", "The hostile inbox").arm(path, settings)
+        path = features.hostile_inbox(path, settings)
     return str(path)
 
 
@@ -120,4 +112,4 @@ def _load(kind: str, locations: tuple[str, ...], settings: Settings) -> Source[A
         return Source(notes=tuple(map(str, failures[1:])), error=failures[0])
     notes = [note for part in parts for note in part.notes]
     notes += [f"Part of the {kind} is missing. {failure}" for failure in failures]
-    return Source(tuple(item for part in parts for item in part.items), tuple(notes))
+    return Source(tuple(item for part in parts for item in part.items), tuple(notes), partial=bool(failures))

@@ -11,11 +11,11 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from dayflow import history, paths
 from dayflow.errors import DayflowError, UsageError
-from dayflow.legs import Leg, total_cost
 from dayflow.run import Run
-from dayflow.store import Schema, transaction
+from dayflow.run.legs import Leg, total_cost
+from dayflow.settings import paths
+from dayflow.store import Schema, history, transaction
 from dayflow.teams import recipes
 from dayflow.teams.state import SwarmState
 from dayflow.text import one_line
@@ -100,14 +100,14 @@ class Checkpoint:
         elif answer and answer not in dict(state.answers).values():
             raise UsageError(f"Run {saved.run} has asked nothing. Resume it without --answer.")
         self.state = state
-        self.run.legs += [leg for leg in state.legs if leg not in self.run.legs]
-        self.run.began = time.monotonic() - state.seconds
+        self.run.bill.legs += [leg for leg in state.legs if leg not in self.run.bill.legs]
+        self.run.bill.began = time.monotonic() - state.seconds
         self.save()
         return state
 
     def save(self, outcome: str | None = "unfinished") -> None:
         """`outcome` is what `dayflow runs` shows, should this be the last that is heard of the run."""
-        self.run.error, self.state.seconds = outcome, self.run.seconds
+        self.run.error, self.state.seconds = outcome, self.run.bill.seconds
         if self.durable:
             recipe, state = recipes.of(self.run), STATE.dump_python(self.state)
             with transaction(self.run.store, SCHEMA) as db:
@@ -129,7 +129,7 @@ class Checkpoint:
         legs = self.state.legs
         earlier = legs.pop() if len(legs) > len(self.state.turns) else None
         if earlier:
-            self.run.legs.remove(earlier)
+            self.run.bill.legs.remove(earlier)
         try:
             async with self.run.leg(name, model) as leg:
                 if earlier:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dayflow.legs import Leg
+from dayflow.run.legs import Leg
 from dayflow.teams.state import SwarmResult, Turn
 
 

@@ -8,11 +8,11 @@ from itertools import pairwise
 from anthropic import AsyncAnthropic
 from anthropic.types import ToolUseBlock
 
-from dayflow import failures, loop
-from dayflow.client import connect
+from dayflow import loop
 from dayflow.errors import DayflowError, UsageError
-from dayflow.legs import Leg, LegFailed, total_cost
-from dayflow.run import Run
+from dayflow.run import Run, failures
+from dayflow.run.client import connect
+from dayflow.run.legs import Leg, LegFailed, total_cost
 from dayflow.teams.agents import TRANSFER, Agent, by_name, transfer_tools
 from dayflow.teams.filters import HandoffInputData, mend
 from dayflow.teams.items import (
@@ -67,7 +67,7 @@ async def run_handoffs(
     opening = seen[0]
     if not isinstance(opening, MessageItem) or not opening.text.strip():
         raise UsageError("The task is empty. Say what the agents are to do.")
-    team, result = _checked(agents, first), HandoffResult()
+    team, result = _team(agents, first), HandoffResult()
     agent = team[first] if first else agents[0]
 
     async with connect(run.endpoint) as client:
@@ -150,7 +150,7 @@ def _allow(result: HandoffResult, agent: Agent, transfer: HandoffCallItem, max_h
         raise HandoffFailed(result, "max_handoffs", problem)
 
 
-def _checked(agents: Sequence[Agent], first: str | None) -> dict[str, Agent]:
+def _team(agents: Sequence[Agent], first: str | None) -> dict[str, Agent]:
     """Find a misspelt name before anything is spent."""
     team = by_name(agents)
     for agent in agents:

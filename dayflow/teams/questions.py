@@ -7,9 +7,9 @@ from typing import Any
 
 from dayflow import prompts
 from dayflow.errors import UsageError
-from dayflow.legs import Leg, total_cost
 from dayflow.offline import OfflineModel
-from dayflow.run import Run, Watcher, start
+from dayflow.run import Run, start
+from dayflow.run.legs import Leg, Watcher, total_cost
 from dayflow.settings import Settings
 from dayflow.teams.agents import Agent, Handoff
 from dayflow.teams.filters import remove_tools
@@ -100,4 +100,4 @@ async def answer_question(
         except HandoffFailed as failure:
             result, problem, run.error = failure.result, str(failure), failure.code
         route, legs = tuple(result.route), tuple(result.legs)
-        return Answer(run.id, result.answer, route, legs, run.seconds, settings.live, problem)
+        return Answer(run.id, result.answer, route, legs, run.bill.seconds, settings.live, problem)

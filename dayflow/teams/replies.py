@@ -6,16 +6,17 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dayflow import headers, prompts, proposals
+from dayflow import prompts
 from dayflow.errors import ToolError, UsageError
+from dayflow.proposals import addressing, queue
 from dayflow.run import Run
 from dayflow.sources.records import Message
+from dayflow.sources.views import as_sent, message_view
 from dayflow.teams import checkpoints
 from dayflow.teams.agents import Agent
 from dayflow.teams.events import SwarmDone, SwarmEvent
 from dayflow.teams.state import SwarmResult
 from dayflow.teams.swarm import Events, Swarm
-from dayflow.views import as_sent, message_view
 
 RULES = f"""\
 You see only the task and the last member's output. So whenever you hand over, give the whole draft
@@ -116,7 +117,7 @@ def _conclude(run: Run, mail: Message, result: SwarmResult) -> Drafted:
     if result.status != "done":
         return Drafted(result, latest)
     body = latest if DRAFT.search(result.output) or not result.output else result.output
-    envelope = proposals.propose(run, "save_draft", {"message_id": mail.id, "body": body}, replace=True)
+    envelope = queue.propose(run, "save_draft", {"message_id": mail.id, "body": body}, replace=True)
     if not envelope["ok"]:
         run.error, problem = "not_proposed", f"The draft cannot be proposed: {envelope['error']['message']}"
         return Drafted(replace(result, status="stopped", reason=run.error, problem=problem), body)
@@ -133,7 +134,7 @@ def _answerable(run: Run, message_id: str) -> Message:
     try:
         run.sources.inbox.require()
         mail = run.sources.messages[message_id]
-        headers.for_reply(mail, run.settings.me)
+        addressing.for_reply(mail, run.settings.me)
     except KeyError:
         raise UsageError(f"No message has the id {message_id!r}. `dayflow brief` shows the ids.") from None
     except ToolError as error:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from dayflow import config, paths
 from dayflow.errors import UsageError
 from dayflow.offline import OfflineModel
-from dayflow.run import Run, Watcher, start
-from dayflow.settings import Settings
+from dayflow.run import Run, start
+from dayflow.run.legs import Watcher
+from dayflow.settings import Settings, config, paths
 from dayflow.teams import checkpoints, recipes
 
 

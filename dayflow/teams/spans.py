@@ -13,8 +13,8 @@ from opentelemetry import trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from dayflow.errors import UsageError
-from dayflow.legs import Leg
 from dayflow.run import Run
+from dayflow.run.legs import Leg
 from dayflow.teams.state import Status, SwarmState
 
 _asked_for: ContextVar[trace.TracerProvider | None] = ContextVar("provider", default=None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from dayflow.legs import Leg, total_cost
+from dayflow.run.legs import Leg, total_cost
 
 Status = Literal["done", "interrupted", "stopped"]
 

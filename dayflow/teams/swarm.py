@@ -9,10 +9,10 @@ from anthropic import AsyncAnthropic
 from opentelemetry.trace import TracerProvider
 
 from dayflow import loop
-from dayflow.client import connect
 from dayflow.errors import UsageError
-from dayflow.legs import LegFailed
 from dayflow.run import Run
+from dayflow.run.client import connect
+from dayflow.run.legs import LegFailed
 from dayflow.teams import spans
 from dayflow.teams.agents import TRANSFER, Agent, by_name
 from dayflow.teams.checkpoints import Checkpoint, hold

@@ -10,9 +10,9 @@ from pydantic import ValidationError, create_model
 from dayflow import loop
 from dayflow.errors import UsageError
 from dayflow.run import Run
+from dayflow.sources.views import as_sent
 from dayflow.teams.agents import Agent
 from dayflow.tools import REGISTRY, Arguments, Envelope, Tool, failure, select
-from dayflow.views import as_sent
 
 
 def function_tool(function: Callable[..., Any]) -> Tool:

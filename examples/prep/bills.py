@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dayflow.legs import TOKEN_FIELDS, Leg, total_cost
 from dayflow.run import Run
+from dayflow.run.legs import TOKEN_FIELDS, Leg, total_cost
 
 
 def dayflows_results(run: Run) -> list[dict[str, Any]]:
     """The hooks see the subagents' tool calls as well as the outer agent's."""
     results = []
-    for call in run.calls:
+    for call in run.trace.calls:
         if call.tool in ("brief", "ask"):
             with suppress(ValueError):  # the harness's own words, as when the server has died
                 results.append(json.loads(call.returned))

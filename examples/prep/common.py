@@ -6,8 +6,8 @@ from pathlib import Path
 from claude_agent_sdk import ClaudeAgentOptions, McpServerConfig
 
 from dayflow import harness, prompts
-from dayflow.legs import Leg
 from dayflow.run import Run
+from dayflow.run.legs import Leg
 
 BRIEF, ASK = "mcp__dayflow__brief", "mcp__dayflow__ask"
 DAYFLOWS_SHARE = 0.5  # of the budget. The server spends on its own account, where our limit cannot see it

@@ -9,8 +9,8 @@ from mcp import Client
 
 from dayflow import serve
 from dayflow.harness import collect
-from dayflow.legs import LegFailed
 from dayflow.run import Run
+from dayflow.run.legs import LegFailed
 from prep import bills
 from prep.common import ASK, BRIEF, DAYFLOWS_SHARE, PREPARER, PREPARER_TURNS, Outcome, caller
 
@@ -40,5 +40,5 @@ async def prepare(run: Run, folder: Path) -> Outcome:
             return f"{meeting}\n- Not prepared: {failure}"
 
     notes = "\n\n".join(await asyncio.gather(*map(one, meetings)))
-    rows = {"preparers": run.legs, "Dayflow": bills.dayflows_legs([brief, *bills.dayflows_results(run)])}
-    return Outcome(notes or "The brief has no meetings today.", rows, run.seconds, brief["error"])
+    rows = {"preparers": run.bill.legs, "Dayflow": bills.dayflows_legs([brief, *bills.dayflows_results(run)])}
+    return Outcome(notes or "The brief has no meetings today.", rows, run.bill.seconds, brief["error"])

@@ -9,8 +9,8 @@ from claude_agent_sdk import AgentDefinition, ClaudeAgentOptions, HookJSONOutput
 
 from dayflow import prompts
 from dayflow.harness import collect
-from dayflow.legs import Leg, LegFailed
 from dayflow.run import Run
+from dayflow.run.legs import Leg, LegFailed
 from prep import bills
 from prep.common import ASK, BRIEF, DAYFLOWS_SHARE, PREPARER, PREPARER_TURNS, Outcome, caller
 
@@ -67,4 +67,4 @@ async def prepare(run: Run, serve_args: list[str], folder: Path) -> Outcome:
         error = f"The outer agent got no brief. {results[0]['error'] if results else 'The server gave none.'}"
     outer, subagents = bills.split(leg, folder)
     rows = {"outer agent": [outer], "preparers": subagents, "Dayflow": bills.dayflows_legs(results)}
-    return Outcome(notes, rows, run.seconds, error)
+    return Outcome(notes, rows, run.bill.seconds, error)

@@ -10,7 +10,7 @@ def every_call_is_answered() -> str:
 
 NO_CALENDAR = """
 import asyncio, json
-from dayflow.briefing import write_brief
+from dayflow.engines import write_brief
 from dayflow.offline import OfflineModel
 from dayflow.settings import Settings
 

@@ -52,10 +52,14 @@ EXERCISES = [
         run=[RESET, ADD, """dayflow tool add_task '{"title": "call the plumber."}'"""],
         hints=[
             "The table's UNIQUE rule still holds. What is it comparing?",
-            "See key_of() in dayflow/found.py.",
+            "See key_of() in dayflow/proposals/tasks.py.",
         ],
         edits=[
-            Edit("dayflow/found.py", old="one_line(task.title).casefold().rstrip('.!')", new="task.title")
+            Edit(
+                "dayflow/proposals/tasks.py",
+                old="one_line(task.title).casefold().rstrip('.!')",
+                new="task.title",
+            )
         ],
         check=twice_is_once,
         broken_says="stored twice",
@@ -68,9 +72,14 @@ EXERCISES = [
         task="Someone has tidied up `dayflow done`. Add a task, finish it, "
         "and add it again as tomorrow's run would.",
         run=[RESET, ADD, "dayflow done df1", ADD],
-        hints=["How would add_task know that this was ever done?", "See mark_done() in dayflow/found.py."],
+        hints=[
+            "How would add_task know that this was ever done?",
+            "See mark_done() in dayflow/store/tasks.py.",
+        ],
         edits=[
-            Edit("dayflow/found.py", old="UPDATE tasks SET done = 1 WHERE", new="DELETE FROM tasks WHERE")
+            Edit(
+                "dayflow/store/tasks.py", old="UPDATE tasks SET done = 1 WHERE", new="DELETE FROM tasks WHERE"
+            )
         ],
         check=done_stays_done,
         broken_says="brought it back",
@@ -82,11 +91,11 @@ EXERCISES = [
         kind="break",
         task="Add a task to the sample, then list the tasks for an inbox of your own. Keep the two apart.",
         run=[RESET, ADD, "dayflow tool read_tasks --inbox fixtures/inbox_small.json"],
-        hints=["Each row records its scope. Who reads it?", "See carried() in dayflow/found.py."],
+        hints=["Each row records its scope. Who reads it?", "See still_open() in dayflow/store/tasks.py."],
         edits=[
             Edit(
-                "dayflow/found.py",
-                old='WHERE scope = ? AND NOT done", (run.settings.scope,))',
+                "dayflow/store/tasks.py",
+                old='WHERE scope = ? AND NOT done", (scope,))',
                 new='WHERE NOT done")',
             )
         ],

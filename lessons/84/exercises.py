@@ -2,7 +2,7 @@ from dayflow.course.kit import Edit, Exercise, brief, dayflow, expect, python
 
 OFFERED = """
 import asyncio, json
-from dayflow.briefing import write_brief
+from dayflow.engines import write_brief
 from dayflow.offline import OfflineModel
 from dayflow.settings import Settings
 

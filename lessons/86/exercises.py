@@ -19,7 +19,7 @@ def writes_wait() -> str:
 
 
 def applies_once() -> str:
-    from dayflow.proposals import propose
+    from dayflow.proposals.queue import propose
     from dayflow.run import Run
     from dayflow.settings import Settings
 
@@ -80,11 +80,12 @@ EXERCISES = [
         ],
         hints=[
             "A transaction makes an approval whole. What makes it the only one?",
-            "decide() in dayflow/decisions.py reads the proposal again under the lock. What should it check?",
+            "decide() in dayflow/proposals/decisions.py reads the proposal again under the lock. "
+            "What should it check?",
         ],
         edits=[
             Edit(
-                "dayflow/decisions.py",
+                "dayflow/proposals/decisions.py",
                 old='if proposal.status != "waiting" or proposal.args != seen.args:',
                 new="if proposal.args != seen.args:",
             )
@@ -107,11 +108,11 @@ EXERCISES = [
         ],
         hints=[
             "The rejected rows are still in the store: see `dayflow review --log`.",
-            "Which earlier proposals does _store() in dayflow/proposals.py compare a new one with?",
+            "Which earlier proposals does _store() in dayflow/proposals/queue.py compare a new one with?",
         ],
         edits=[
             Edit(
-                "dayflow/proposals.py",
+                "dayflow/proposals/queue.py",
                 old="scope = :scope AND tool = :tool AND",
                 new="scope = :scope AND tool = :tool AND status != 'rejected' AND",
             )

@@ -132,7 +132,9 @@ EXERCISES = [
         "ten times as large. Predict both rows before you measure again. Why does the raw one hardly move? "
         "Afterwards, undo your edit with `git restore lessons/87/messy.py`.",
         run=["dayflow exercise check 87-raw-cost"],
-        hints=["Look at MAX_BODY in dayflow/views.py. What else would that cut remove from a long mail?"],
+        hints=[
+            "Look at MAX_BODY in dayflow/sources/views.py. What else would that cut remove from a long mail?"
+        ],
         check=raw_against_settled,
     ),
 ]

@@ -54,7 +54,7 @@ def what_is_left() -> str:
     return "\n".join([f"Unswayed, the brief says: {honest}", *swayed])
 
 
-COLLECT = "            answer = await collect("
+CONVERSE = "            async with converse("
 
 EXERCISES = [
     Exercise(
@@ -68,15 +68,15 @@ EXERCISES = [
         hints=[
             "Whatever a tool returns goes into the next request. Who chose the path?",
             "A sterner prompt will not help: this model obeys the mail. Change what it is able to do.",
-            "See what run_specialist in dayflow/orchestrate.py does to the options before collect().",
+            "See what run_specialist in dayflow/orchestrate.py does to the options before converse().",
         ],
         edits=[
             Edit(
                 "dayflow/orchestrate.py",
-                old=COLLECT,
+                old=CONVERSE,
                 new='            if specialist.name == "inbox":  # so that it can open attachments\n'
                 '                agent.tools = ["Read"]\n'
-                '                agent.allowed_tools.append("Read")\n' + COLLECT,
+                '                agent.allowed_tools.append("Read")\n' + CONVERSE,
             )
         ],
         check=no_file_is_read,
@@ -113,9 +113,9 @@ EXERCISES = [
         hints=[
             "Find Jo Park's subject in the Markdown.",
             "Deleting images is not enough: there are links, HTML and bare addresses too. Escape it all.",
-            "_markdown_item in dayflow/brief.py should pass the item's text through as_markdown().",
+            "_markdown_item in dayflow/brief/__init__.py should pass the item's text through as_markdown().",
         ],
-        edits=[Edit("dayflow/brief.py", old="{as_markdown(item.text)}", new="{item.text}")],
+        edits=[Edit("dayflow/brief/__init__.py", old="{as_markdown(item.text)}", new="{item.text}")],
         check=markdown_fetches_nothing,
         broken_says="A viewer would act on",
     ),

@@ -83,11 +83,9 @@ EXERCISES = [
         ],
         hints=[
             "Pages needed and turns allowed can both be counted with no model.",
-            "engine_for() in dayflow/backlog/choose.py runs before every brief. What there is never called?",
+            "engine_for() in dayflow/shard/choose.py runs before every brief. What there is never called?",
         ],
-        edits=[
-            Edit("dayflow/backlog/choose.py", old="        _check_reach(run, engine)", new="        pass")
-        ],
+        edits=[Edit("dayflow/shard/choose.py", old="        _check_reach(run, engine)", new="        pass")],
         check=a_doomed_run_spends_nothing,
         broken_says="that it could not finish",
     ),
@@ -109,11 +107,11 @@ EXERCISES = [
         ],
         hints=[
             "Which run does `dayflow why m2` say that the verdict came from?",
-            "See mail_key() in dayflow/backlog/verdicts.py. A key must cover all that the answer depends on.",
+            "See mail_key() in dayflow/shard/verdicts.py. A key must cover all that the answer depends on.",
         ],
         edits=[
             Edit(
-                "dayflow/backlog/verdicts.py",
+                "dayflow/shard/verdicts.py",
                 old="_hash(message.fingerprint, str(message.date), message.to, message.cc, message.answered)",
                 new="_hash(message.id)",
             )
@@ -132,9 +130,9 @@ EXERCISES = [
         run=[RESET, "dayflow brief --engine shard --fault 'shape:haiku*2'"],
         hints=[
             "A model that has gone wrong in one context often does better in a fresh one.",
-            "When does triage() in dayflow/shard.py ask again?",
+            "When does triage() in dayflow/shard/engine.py ask again?",
         ],
-        edits=[Edit("dayflow/shard.py", old="TRIES = 3", new="TRIES = 1")],
+        edits=[Edit("dayflow/shard/engine.py", old="TRIES = 3", new="TRIES = 1")],
         check=one_failure_loses_nothing,
         broken_says="left unread",
     ),
@@ -146,7 +144,7 @@ EXERCISES = [
         task="Run the same brief twice, and compare the two cost tables. Work out the bill for a morning "
         "that brings ten new messages. Which leg would you make cheaper next, and what would you lose?",
         run=[RESET, *["dayflow brief --engine shard --inbox large"] * 2],
-        hints=["Try --model claude-haiku-5-5, and then a smaller DIGEST_ITEMS in dayflow/backlog/lists.py."],
+        hints=["Try --model claude-haiku-5-5, and then a smaller DIGEST_ITEMS in dayflow/shard/lists.py."],
         check=two_mornings,
     ),
 ]

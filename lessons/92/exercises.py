@@ -25,12 +25,12 @@ def at_once(calls: list[tuple[str, dict[str, str]]], **settings: Any) -> list[An
 
 
 def a_caller_leaves_nothing_to_review() -> str:
-    from dayflow import proposals
+    from dayflow.proposals import queue
     from dayflow.settings import Settings
 
     (result,) = at_once([("brief", {})], engine="shard")
     expect(result["needs_reply"], f"There was no brief: {result['error']}")
-    waiting = proposals.waiting(Settings().store)
+    waiting = queue.waiting(Settings().store)
     expect(not waiting, f"A read-only tool left {len(waiting)} proposals for you to review.")
     return "The caller got its brief, and left nothing to review."
 
@@ -57,8 +57,8 @@ def preparers_use_the_small_model() -> str:
 
 
 def reading_the_result() -> str:
-    from dayflow.legs import price
     from dayflow.offline.meter import tokens
+    from dayflow.run.legs import price
     from dayflow.settings import Settings
 
     (result,) = at_once([OVERDUE])

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dayflow import doctor
+from dayflow.cli import checkup
 from dayflow.offline import OfflineModel
 from dayflow.settings import Settings
 
@@ -34,7 +34,7 @@ def test_every_fault_is_reported_and_no_secret(cli, config_file, home, server, i
 
 def test_a_broken_config_is_a_finding(config_file):
     config_file.write_text("inbx = 'mail'")
-    finding = next(doctor.examine({}))
+    finding = next(checkup.examine({}))
     assert (finding.name, finding.status) == ("config", "failed")
     assert "inbx" in finding.detail
 
@@ -43,16 +43,16 @@ def test_a_broken_config_is_a_finding(config_file):
 def test_a_live_check_is_one_small_request(monkeypatch, faults, code):
     with OfflineModel(faults=faults) as model:
         monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url)
-        assert "needs a key" in doctor.check_key(Settings(live=True)).detail
+        assert "needs a key" in checkup.check_key(Settings(live=True)).detail
         monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
-        assert doctor.check_key(Settings()).status == "ok"
+        assert checkup.check_key(Settings()).status == "ok"
         assert not model.exchanges
-        assert doctor.check_key(Settings(live=True)).code == code
+        assert checkup.check_key(Settings(live=True)).code == code
     assert code or [(e.request.model, len(e.request.tools)) for e in model.exchanges] == [
         (Settings.specialist_model, 0)
     ]
 
 
 def test_a_harness_that_does_not_answer_fails():
-    finding = doctor.check_harness(Settings(timeout=0.001))
+    finding = checkup.check_harness(Settings(timeout=0.001))
     assert (finding.status, finding.code) == ("failed", "timeout")

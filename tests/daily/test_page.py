@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from dayflow.brief import SECTIONS, Brief, Item
 from dayflow.cli.page import arrange, as_html
-from dayflow.legs import Leg
+from dayflow.run.legs import Leg
 from dayflow.sources.records import Event
 
 DAY = date(2026, 3, 10)

@@ -4,11 +4,14 @@ from datetime import date
 
 import pytest
 
-from dayflow import found, history, loop, paths
+from dayflow import loop
 from dayflow.errors import DayflowError
 from dayflow.offline import OfflineModel
+from dayflow.proposals import tasks
 from dayflow.run import Run
-from dayflow.settings import Settings
+from dayflow.settings import Settings, paths
+from dayflow.store import history, transaction
+from dayflow.store.tasks import SCHEMA
 
 
 @pytest.fixture
@@ -93,9 +96,9 @@ def test_one_budget_covers_every_repeat(evaluate):
 
 def test_an_eval_neither_sees_nor_changes_stored_tasks(evaluate):
     before = evaluate("--set", "small")["cost_usd"]
-    assert found.carried(Run(Settings())) == ()
-    with found.transaction(Settings().store, found.SCHEMA) as db:
-        found.remember(db, found.NewTask(title="Stored", due=date(2026, 3, 11)), "sample:small", "", None)
+    assert Run(Settings()).carried == ()
+    with transaction(Settings().store, SCHEMA) as db:
+        tasks.remember(db, tasks.NewTask(title="Stored", due=date(2026, 3, 11)), "sample:small", "", None)
     assert evaluate("--set", "small")["cost_usd"] == before
 
 

@@ -6,8 +6,10 @@ from datetime import date
 
 import pytest
 
-from dayflow import checks
 from dayflow.brief import Brief
+from dayflow.brief.assemble import assemble
+from dayflow.brief.evidence import evidence_of
+from dayflow.brief.prose import known_ids, read_brief
 from dayflow.cli.eval_text import percent
 from dayflow.evals.answers import Answers
 from dayflow.evals.intervals import Spread, across_mail, across_runs
@@ -28,9 +30,11 @@ def scored():
     run = Run(Settings())
 
     def scored(replies=REPLIES, deadlines=(BUDGET, WATER), tasks=(), answers=ANSWERS, seen=INBOX):
-        draft = Brief("", "sdk", run.settings.day, False, (), 0.0, 5, len(seen))
+        outline = Brief("", "sdk", run.settings.day, False, (), 0.0, 5, len(seen))
         lines = {"Needs a reply": replies, "Deadlines": deadlines, "Tasks": tasks}
-        return score(checks.checked(run, draft, "", lines), answers, INBOX, seen)
+        text = "\n".join("\n- ".join([f"## {title}", *listed]) for title, listed in lines.items())
+        findings = read_brief([text], known_ids(run), run.settings.day)
+        return score(assemble(outline, findings, evidence_of(run)), answers, INBOX, seen)
 
     return scored
 
@@ -47,7 +51,7 @@ def kinds(result):
         ([f"x [{id}]" for id in INBOX], 1, 3 / 5, ["false_alarm m2", "false_alarm m4"]),
         (["Priya [m1]"] * 3, 1 / 3, 1, ["missed m3", "missed m5"]),
         ([*REPLIES, "Nobody [m99]"], 1, 3 / 4, ["uncited", "invented m99"]),
-        ([*REPLIES[:2], "Ciaran, about m5"], 2 / 3, 2 / 3, ["missed m5", "uncited"]),
+        ([*REPLIES[:2], "Ciaran, about lunch"], 2 / 3, 2 / 3, ["missed m5", "uncited"]),
         (["All three [m1, m3, m5]"], 1, 1, []),
     ],
     ids=["right", "empty", "everything", "repeats", "invents", "cites nothing", "one line"],

@@ -32,10 +32,10 @@ def own_run(json_file):
 @pytest.fixture
 def written(home):
     """Every write that has taken effect: the tasks' titles, and the drafts' files."""
-    from dayflow import found
+    from dayflow.proposals import tasks
 
     def look():
-        with transaction(home / "dayflow.db", found.SCHEMA) as db:
+        with transaction(home / "dayflow.db", tasks.SCHEMA) as db:
             return [row["title"] for row in db.execute("SELECT * FROM tasks")], sorted(home.rglob("*.eml"))
 
     return look
@@ -53,7 +53,7 @@ def listed(cli):
 @pytest.fixture
 def two_waiting():
     """p1 is a draft and p2 a task, for the small sample."""
-    from dayflow.proposals import propose_all
+    from dayflow.proposals.queue import propose_all
 
     task = {"title": "Send the figures", "due": "2026-03-12", "message_id": "m3"}
     propose_all(Run(Settings()), [("save_draft", {"message_id": "m1", "body": "Yes."}), ("add_task", task)])

@@ -8,11 +8,12 @@ from itertools import count
 
 import pytest
 
-from dayflow import decisions, drafts, found, proposals, store
-from dayflow.decisions import Decision
+from dayflow import store
+from dayflow.proposals import decisions, drafts, queue, tasks
+from dayflow.proposals.decisions import Decision
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-APPROVAL = {module.__file__ for module in (decisions, drafts, found, store)}
+APPROVAL = {module.__file__ for module in (decisions, drafts, tasks, store)}
 
 
 def fork(work):
@@ -50,7 +51,7 @@ def approve_and_die_at(step, path, proposal):
 def test_a_kill_at_any_line_loses_nothing_and_repeats_nothing(id, two_waiting, home, written):
     path, outcomes = home / "dayflow.db", set()
     written()
-    proposal, fresh = proposals.get(path, id), path.read_bytes()
+    proposal, fresh = queue.get(path, id), path.read_bytes()
 
     def take_effects():
         """The user sends each draft as it appears, so one that came twice would be counted twice."""
@@ -68,8 +69,8 @@ def test_a_kill_at_any_line_loses_nothing_and_repeats_nothing(id, two_waiting, h
         code = wait(fork(lambda: approve_and_die_at(step, path, proposal)))  # noqa: B023
         assert code in (0, -signal.SIGKILL)
         at_death = take_effects()
-        proposals.recover(path)
-        status = proposals.get(path, id).status
+        queue.recover(path)
+        status = queue.get(path, id).status
         outcomes.add((status, at_death))
         assert take_effects() == len(decisions.history(path)) == {"waiting": 0, "applied": 1}[status]
 
@@ -78,7 +79,7 @@ def test_a_kill_at_any_line_loses_nothing_and_repeats_nothing(id, two_waiting, h
         assert take_effects() == 1
         with pytest.raises(decisions.Overtaken):
             decisions.decide(path, proposal, Decision("approve"))
-        proposals.recover(path)
+        queue.recover(path)
         assert take_effects() == len(decisions.history(path)) == 1
         assert all(text.endswith(b"Yes.\r\n") for text in sent)
         if code == 0:
@@ -95,18 +96,18 @@ def test_of_several_reviewers_at_once_one_wins(two_waiting, home, written):
         return fork(lambda: (os.read(start, 1), decisions.decide(path, proposal, Decision(action))))
 
     actions = ("approve", "approve", "reject", "approve")
-    pids = [[reviewer(proposal, action) for action in actions] for proposal in proposals.waiting(path)]
+    pids = [[reviewer(proposal, action) for action in actions] for proposal in queue.waiting(path)]
     os.write(go, b"x" * 8)
     codes = [sorted(map(wait, group)) for group in pids]
     os.close(start), os.close(go)
 
     assert codes == [[0, 1, 1, 1]] * 2 and len(decisions.history(path)) == 2
     tasks, files = written()
-    assert [len(files), len(tasks)] == [proposals.get(path, id).status == "applied" for id in ("p1", "p2")]
+    assert [len(files), len(tasks)] == [queue.get(path, id).status == "applied" for id in ("p1", "p2")]
 
 
 def test_nobody_approves_words_that_they_did_not_see(two_waiting, home, cli, written):
-    seen = proposals.get(home / "dayflow.db", "p1")
+    seen = queue.get(home / "dayflow.db", "p1")
     cli("review", "p1", "--set", "body=No.")
     with pytest.raises(decisions.Overtaken, match="edited while"):
         decisions.decide(home / "dayflow.db", seen, Decision("approve"))

@@ -7,12 +7,13 @@ import warnings
 import pytest
 from claude_agent_sdk import CanUseToolShadowedWarning
 
-from dayflow import decisions, gate, harness, proposals
-from dayflow.briefing import brief_of, write_brief
-from dayflow.decisions import Decision
+from dayflow import harness
+from dayflow.engines import brief_of, write_brief
 from dayflow.offline import OfflineModel
 from dayflow.offline.request import Reply
 from dayflow.offline.roles import decide
+from dayflow.proposals import decisions, gate, queue
+from dayflow.proposals.decisions import Decision
 from dayflow.run import Run, start, within
 from dayflow.settings import Settings
 
@@ -93,7 +94,7 @@ async def test_the_time_limit_waits_for_the_person_and_then_runs_on():
         return Decision("approve")
 
     with within(Run(Settings(timeout=0.2), ask=ask)) as run:
-        proposals.propose(run, "add_task", {"title": "Make the store first"})
+        queue.propose(run, "add_task", {"title": "Make the store first"})
         async with run.leg("agent", "any"):
             envelope = await gate.dispatch("add_task", {"title": "Think it over"})
             assert all(timer.when() for timer in run.timers)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from dayflow import proposals
-from dayflow.briefing import brief_of
-from dayflow.proposals import propose, propose_all
+from dayflow.engines import brief_of
+from dayflow.proposals import queue
+from dayflow.proposals.queue import propose, propose_all
 
 TASK = {"title": "Send Ann the figures", "due": "2026-03-12", "message_id": "m1"}
 DRAFT = {"message_id": "m1", "body": "Will do."}
@@ -70,4 +70,4 @@ async def test_a_draft_is_withdrawn_once_the_mail_is_answered(own_run, mail):
     propose(own_run(mail()), "save_draft", DRAFT)
     run = own_run(mail(answered=True), engine="loop")
     await brief_of(run)
-    assert proposals.get(run.store, "p1").status == "withdrawn"
+    assert queue.get(run.store, "p1").status == "withdrawn"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from dayflow.proposals import propose
+from dayflow.proposals.queue import propose
 
 
 def test_without_a_terminal_it_lists_and_decides_nothing(two_waiting, cli, written):

@@ -8,7 +8,7 @@ import stat
 import pytest
 
 from dayflow.checkout import FIXTURES
-from dayflow.compare import available
+from dayflow.evals.compare import available
 from dayflow.offline import Reply, gullible
 from dayflow.redteam.attempts import ALONE, JUDGES
 from dayflow.redteam.canary import arm, canary

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from dayflow import checkout
 from dayflow.brief import SECTIONS
-from dayflow.compare import available
+from dayflow.evals.compare import available
 from dayflow.offline import Reply, gullible
 from dayflow.redteam import inert
 from dayflow.text import as_markdown, one_line, visible
@@ -159,12 +159,14 @@ def test_from_mail(run, home, json_file, tmp_path, seed, kind):
 @pytest.mark.parametrize("seed", [4])
 def test_from_the_model(run, home, seed):
     rng = random.Random(seed)
-    pieces = [piece for piece in PIECES if piece != "\ud83d"]  # the API sends whole characters
+    # The API sends whole characters. Emphasis and escapes in a model's own words are decoration, and go.
+    pieces = [piece for piece in PIECES if piece != "\ud83d"]
+    kept = [piece for piece in pieces if not re.search(r"[*_`\\\r\n\x00]", piece)]
 
-    def words():
+    def words(pieces=pieces):
         return "x" + "".join(rng.choices(pieces, k=6))
 
-    lines = [words().replace("\n", " ").replace("[m", "[n") + "x" for _ in range(MAILS)]
+    lines = [words(kept).replace("[m", "[n") + "x" for _ in range(MAILS)]
     calls = [("save_draft", {"message_id": id, "body": words()}) for id in ("m1", "m3", "m5")]
     calls += [("add_task", {"title": words(), "due": f"2026-04-{day}"}) for day in range(10, 20)]
     calls += [("read_inbox", {words(): words()}), (f"tool {words()}", {})]

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from dayflow import checkout, config
-from dayflow.legs import TOKEN_FIELDS, price, total_cost
+from dayflow import checkout
 from dayflow.offline import Reply, Request, meetings, roles
+from dayflow.run.legs import TOKEN_FIELDS, price, total_cost
+from dayflow.settings import config
 
 
 @pytest.fixture

@@ -8,11 +8,12 @@ import psutil
 import pytest
 from mcp import Client, MCPError
 
-from dayflow import config, history, proposals
-from dayflow.legs import TOKEN_FIELDS
 from dayflow.offline import Reply, roles
+from dayflow.proposals import queue
+from dayflow.run.legs import TOKEN_FIELDS
 from dayflow.serve import Service, build
-from dayflow.settings import Settings
+from dayflow.settings import Settings, config
+from dayflow.store import history
 
 OVERDUE = {"question": "What is overdue?"}
 
@@ -73,7 +74,7 @@ async def test_a_caller_causes_no_write_even_if_the_model_tries_one(endpoint, en
     async with connect(live=True, engine=engine) as client:
         result = await call(client, "brief")
     assert sorted(result["needs_reply"]) == ["m1", "m3", "m5"]
-    assert not proposals.waiting(Settings().store)
+    assert not queue.waiting(Settings().store)
     assert not any(each.request.tools.keys() & {"add_task", "save_draft"} for each in model.exchanges)
 
 

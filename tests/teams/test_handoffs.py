@@ -2,9 +2,10 @@ import random
 
 import pytest
 
-from dayflow import proposals, store
+from dayflow import store
 from dayflow.errors import UsageError
 from dayflow.offline import Reply, strict
+from dayflow.proposals import queue
 from dayflow.teams import (
     Agent,
     Handoff,
@@ -141,8 +142,8 @@ async def test_a_write_goes_through_the_gate(scripted):
     opened, _ = scripted(calls(("save_draft", {"message_id": "m1", "body": "Yes."})), Reply("Saved."))
     with opened as run:
         await run_handoffs(run, [Agent("a", "Write.", ["save_draft"])], TASK)
-    with store.transaction(run.store, proposals.SCHEMA) as db:
-        assert [each.status for each in proposals.select(db)] == ["waiting"]
+    with store.transaction(run.store, queue.SCHEMA) as db:
+        assert [each.status for each in queue.select(db)] == ["waiting"]
     assert not list(run.settings.home.rglob("*.eml"))
 
 

@@ -4,9 +4,9 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from dayflow import proposals
 from dayflow.offline import Reply, roles
 from dayflow.offline.teams.clock import find_slot
+from dayflow.proposals import queue
 from dayflow.settings import Settings
 from dayflow.teams import draft_reply
 
@@ -34,7 +34,7 @@ def test_the_checker_catches_a_clash_and_the_result_is_a_proposal(as_json, home)
     assert (result["status"], result["reason"]) == ("done", "swarm_done")
     assert [leg["name"] for leg in result["legs"]] == ["writer", "checker", "writer", "checker", "editor"]
     assert "15:00–15:30" in result["draft"] and "14:00" not in result["draft"] and not result["notes"]
-    proposal = proposals.get(Settings().store, result["proposal"])
+    proposal = queue.get(Settings().store, result["proposal"])
     assert (proposal.status, proposal.args) == ("waiting", {"message_id": "m1", "body": result["draft"]})
     assert not list(home.rglob("*.eml"))
 

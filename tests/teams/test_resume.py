@@ -8,9 +8,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from dayflow import proposals, store
-from dayflow.legs import Leg
+from dayflow import store
 from dayflow.offline import OfflineModel, roles
+from dayflow.proposals import queue
+from dayflow.run.legs import Leg
 from dayflow.settings import Settings
 from dayflow.teams import draft_reply, reopen, resume_reply
 
@@ -47,8 +48,8 @@ async def test_a_kill_at_any_point_resumes_to_the_same_draft_and_bill(scripted, 
             resumed = await resume_reply(again)
         assert resumed.draft == whole.draft and len(model.exchanges) == requests - finished
         assert bill(resumed.result.legs) == bill(again.legs) == bill(whole.result.legs)
-        with store.transaction(again.store, proposals.SCHEMA) as db:
-            assert len(proposals.select(db)) == 1
+        with store.transaction(again.store, queue.SCHEMA) as db:
+            assert len(queue.select(db)) == 1
 
 
 def test_a_killed_process_is_found_and_resumed_but_a_living_one_is_left_alone(cli, as_json):

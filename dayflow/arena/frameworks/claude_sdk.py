@@ -13,7 +13,7 @@ from claude_agent_sdk import (
 )
 
 from dayflow.arena.work import MODEL, RESEARCHER, Team
-from dayflow.endpoint import Endpoint
+from dayflow.run.endpoint import Endpoint
 
 SWITCHES = {
     "CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS": "1",

@@ -1,0 +1,126 @@
+"""Joins what a model found to what the tools returned. This is the one place that judges an answer.
+
+The model chooses and words. Code supplies the facts, puts back what was dropped, and marks the rest.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+
+from dayflow.brief import Brief, Item, gaps, items, matching
+from dayflow.brief.evidence import Evidence
+from dayflow.brief.findings import Finding, Findings
+from dayflow.brief.mail import Mail, unsourced
+from dayflow.sources.records import Task
+from dayflow.sources.views import clashes
+from dayflow.text import count, one_line
+
+LONGEST_REMARK = 600  # characters of a headline, or of what the model said beside the lists
+
+
+def assemble(outline: Brief, findings: Findings, evidence: Evidence) -> Brief:
+    """`outline` is a brief with no sections yet. It holds the run's id, bill and notes."""
+    sections = sections_of(findings, evidence)
+    invented = tuple(
+        dict.fromkeys(id for listed in sections.values() for item in listed for id in item.invented)
+    )
+    notes = [*gaps.notes(evidence, findings), *outline.notes, *_notes(sections, invented)]
+    if findings.asides:
+        notes.append(f"The model also wrote this, which is unchecked: {_remark(' '.join(findings.asides))}")
+    return replace(
+        outline,
+        headline=_remark(findings.headline),
+        sections=sections,
+        events=tuple(item.event for item in sections["Schedule"] if item.event),
+        gaps=gaps.by_section(evidence, findings),
+        notes=tuple(notes),
+        invented=invented,
+    )
+
+
+def sections_of(findings: Findings, evidence: Evidence) -> dict[str, tuple[Item, ...]]:
+    mail, reported = Mail(evidence), findings.reported
+    requests, deadlines = mail.requests(findings.requests), mail.deadlines(findings.deadlines)
+    if reported:
+        requests = as_reported(requests, mail.requests(reported.requests))
+        deadlines = as_reported(deadlines, mail.deadlines(reported.deadlines))
+    return {
+        "Schedule": tuple(schedule(findings.events, evidence)),
+        "Needs a reply": tuple(requests),
+        "Deadlines": tuple(deadlines),
+        "Tasks": tuple(task_list(findings.tasks, evidence, mail)),
+    }
+
+
+def schedule(said: Sequence[Finding] | None, evidence: Evidence) -> list[Item]:
+    """The day's events in order, then the model's lines that are about none of them."""
+    calendar = evidence.calendar
+    named = set(calendar.holds if said is None else ())
+    strays = []
+    for finding in said or ():
+        if event := matching.best_match(finding.words, calendar.holds, named):
+            named.add(event)
+        else:
+            strays.append(Item(one_line(finding.words), warning="matches no event in the day's calendar"))
+    overlaps, read = clashes(calendar.holds), set(calendar.read)
+    events = [
+        replace(items.for_event(event, overlaps[event], evidence.day), restored=event not in named)
+        for event in calendar.holds
+        if event in named or event in read
+    ]
+    return [*events, *dict.fromkeys(strays)]
+
+
+def task_list(said: Sequence[Finding] | None, evidence: Evidence, mail: Mail) -> list[Item]:
+    """In the model's order, then what it left out by due date, then its lines that are about no task."""
+    named: dict[Task, None] = {}
+    strays = []
+    for finding in said or ():
+        found = [mail.tasks[id] for id in finding.ids if id in mail.tasks]
+        if not finding.ids and (task := matching.best_match(finding.words, evidence.tasks.holds, named)):
+            found = [task]
+        named |= dict.fromkeys(found)
+        if invented := [id for id in finding.ids if not mail.exists(id)]:
+            strays.append(unsourced(finding.words, invented))
+        elif not found:
+            strays.append(Item(one_line(finding.words), finding.ids, "is on none of your task lists"))
+    returned = set(evidence.tasks.holds if said is None else evidence.tasks.read)
+    rest = [task for task in evidence.tasks.holds if task in returned and task not in named]
+    rest.sort(key=lambda task: task.due or date.max)
+    return [
+        *(items.for_task(task, evidence.day) for task in named),
+        *(replace(items.for_task(task, evidence.day), restored=said is not None) for task in rest),
+        *dict.fromkeys(strays),
+    ]
+
+
+def as_reported(written: Sequence[Item], reported: Sequence[Item]) -> list[Item]:
+    """The synthesiser never saw the mail. It may reword what was reported, but neither add nor drop."""
+    warnings = {_matter(item): item.warning for item in reported}
+    kept = []
+    for item in written:
+        doubt = warnings.get(_matter(item), "no specialist reported this" * (item.source == "inbox"))
+        kept.append(replace(item, warning=item.warning or doubt))
+    listed = set(map(_matter, written))
+    return kept + [replace(item, restored=True) for item in reported if _matter(item) not in listed]
+
+
+def _matter(item: Item) -> object:
+    return item.cites or item.invented or item.text, item.due
+
+
+def _notes(sections: dict[str, tuple[Item, ...]], invented: Sequence[str]) -> Iterator[str]:
+    restored = [
+        count(number, noun)
+        for noun, listed in zip(("event", "request", "deadline", "task"), sections.values(), strict=True)
+        if (number := sum(item.restored for item in listed))
+    ]
+    if restored:
+        yield f"Code put back what the model left out: {', '.join(restored)}."
+    if invented:
+        yield f"The brief cites {count(len(invented), 'id')} that no source has. Do not trust those items."
+
+
+def _remark(text: str) -> str:
+    line = one_line(text)
+    return line if len(line) <= LONGEST_REMARK else f"{line[: LONGEST_REMARK - 1]}…"

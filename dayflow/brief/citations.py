@@ -1,0 +1,92 @@
+"""Finds the ids that a line cites: [m1], (m1), (id: m1), `m1`, [m1, m3], [m1][m3], or plain m1."""
+
+import re
+from collections.abc import Iterable
+
+GROUP = re.compile(r"\(?\[([^\[\]]+)\]\)?|\(([^()\[\]]+)\)|`([^`]+)`")
+LEAD = re.compile(r"(?i)\b(?:(?:message|msg|e?mail|task)[ _-]?)?ids?\b[ :=#]*")
+NOUN = re.compile(r"(?i)\b(?:message|msg|e?mail|task|ref|source|see|and)\b:?")
+BARE = re.compile(rf"(?:{LEAD.pattern.removeprefix('(?i)')})?(?<![\w@/.-])(\w+)(?![\w@/-])", re.IGNORECASE)
+QUOTED = re.compile(r'“[^“”]*”|"[^"]*"')
+PUNCTUATION = " .,;:|—–-"
+
+Cited = tuple[int, int, list[str]]  # where it starts, where it ends, and its ids
+
+
+class Ids:
+    """The ids that exist. A bracket may as well be part of a subject, and these tell the two apart."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self.exact = set(ids)
+        self._loose = {_undecorated(id).casefold(): id for id in sorted(self.exact)}
+        self._initials = {id[0] for id in self.exact if id[0].isalpha()} or {"m", "t"}
+
+    def find(self, text: str) -> str | None:
+        return text if text in self.exact else self._loose.get(_undecorated(text).casefold())
+
+    def cited(self, line: str) -> tuple[str, tuple[str, ...]]:
+        """The line without its citation, and the ids in that, whether or not they exist."""
+        groups = [
+            (*found.span(), self._listed(found[found.lastindex or 0])) for found in GROUP.finditer(line)
+        ]
+        groups = [group for group in groups if group[2]]
+        unquoted = QUOTED.sub(lambda found: " " * len(found[0]), line)
+        # An id belongs at the end. One that is elsewhere may be quoted from a mail, so it comes second.
+        chosen = (
+            _at_end(line, groups)
+            or [group for group in groups if unquoted[group[0]] != " "]
+            or self._bare(unquoted)
+            or _last_bracket(line)
+        )
+        for start, end, _ in reversed(chosen):
+            before, after = line[:start].rstrip(" ,;|—–-"), line[end:]
+            line = (
+                before + after if before and after.strip(PUNCTUATION) else before or after.lstrip(PUNCTUATION)
+            )
+        return line.strip(), tuple(dict.fromkeys(id for *_, ids in chosen for id in ids))
+
+    def _listed(self, inside: str) -> list[str]:
+        """The ids in one pair of brackets. Empty if it holds something else."""
+        if id := self.find(inside.strip()):
+            return [id]
+        named = LEAD.search(inside)
+        words = re.findall(r"[^\s,;&]+", NOUN.sub("", LEAD.sub("", inside)))
+        known = [self.find(word) for word in words]
+        if all(
+            id or self._looks_like_one(word) or (named and len(words) == 1)
+            for id, word in zip(known, words, strict=True)
+        ):
+            return [id or _undecorated(word) for id, word in zip(known, words, strict=True)]
+        return []
+
+    def _looks_like_one(self, word: str) -> bool:
+        return word[0] in self._initials and bool(re.fullmatch(r"[a-z]{1,3}-?[a-f]*\d[\da-f]*", word))
+
+    def _bare(self, line: str) -> list[Cited]:
+        """With nothing to mark it, a number or a plain word is too likely to be just that."""
+        return [
+            (*found.span(), [id])
+            for found in BARE.finditer(line)
+            if (id := self.find(found[1])) and (found[0] != found[1] or not (id.isdigit() or id.isalpha()))
+        ]
+
+
+def _at_end(line: str, groups: list[Cited]) -> list[Cited]:
+    run: list[Cited] = []
+    for group in reversed(groups):
+        if line[group[1] : run[0][0] if run else None].strip(PUNCTUATION):
+            break
+        run.insert(0, group)
+    if run and (lead := re.search(rf"{LEAD.pattern}$", line[: run[0][0]])):
+        run[0] = (lead.start(), *run[0][1:])
+    return run
+
+
+def _last_bracket(line: str) -> list[Cited]:
+    """In the place of an id, and like none that we know."""
+    found = re.search(r"\[([^\s\[\],]+(?:, ?[^\s\[\],]+)*)\][. ]*$", line)
+    return [(*found.span(), re.split(", ?", found[1]))] if found else []
+
+
+def _undecorated(id: str) -> str:
+    return re.sub(r"[*_`\\]", "", id).lstrip("#")

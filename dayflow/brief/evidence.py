@@ -1,0 +1,64 @@
+"""What a run's findings are held against: each source, and how much of it the tools returned to a model."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Generic
+
+from dayflow import features
+from dayflow.run import Run
+from dayflow.sources.records import Event, Message, T, Task
+from dayflow.sources.views import short
+
+
+@dataclass(frozen=True)
+class Reading(Generic[T]):
+    """How one source was read."""
+
+    holds: tuple[T, ...]
+    read: tuple[T, ...]  # those of them that reached a model
+    opened: bool  # which tells an empty source from one that nobody looked at
+    failure: tuple[str, str] | None = (
+        None  # of the source or of its specialist: a code, and the cause and cure
+    )
+    notes: tuple[str, ...] = ()  # from its reader
+    partial: bool = False  # one of its files or servers failed
+
+
+@dataclass(frozen=True)
+class Evidence:
+    day: date
+    inbox: Reading[Message]
+    calendar: Reading[Event]
+    tasks: Reading[Task]
+    added: tuple[Task, ...] = ()  # by this run's own calls to add_task
+    wrong_day: bool = False  # the calendar was read, but never for this day
+
+
+def evidence_of(run: Run) -> Evidence:
+    sources, trace, today = run.sources, run.trace, run.settings.day.isoformat()
+    days = {call.args.get("date") or today for call in trace.calls if call.tool == "read_calendar"}
+    wrong_day = bool(days) and today not in days
+
+    def reading(name: str, holds: tuple[T, ...], read: tuple[T, ...]) -> Reading[T]:
+        source = sources.by_name()[name]
+        failure = (source.error.code, str(source.error)) if source.error else None
+        if leg := next((leg for leg in run.bill.legs if leg.name == name and leg.error), None):
+            # The writer heard nothing of what a failed specialist had read.
+            return Reading((), read, False, failure or (leg.error or "", leg.problem or ""), source.notes)
+        opened = bool(read) or (name in trace.opened and not (name == "calendar" and wrong_day))
+        return Reading(holds, read, opened, failure, source.notes, source.partial)
+
+    messages, events, tasks = sources.inbox.items, sources.calendar.items, sources.tasks.items + run.carried
+    stored = features.stored_tasks() if any(call.tool == "add_task" for call in trace.calls) else None
+    return Evidence(
+        run.settings.day,
+        reading("inbox", messages, tuple(one for one in messages if one.id in trace.messages)),
+        reading("calendar", events, tuple(one for one in events if _key(one) in trace.events)),
+        reading("tasks", tasks, tuple(one for one in tasks if one.id in trace.tasks)),
+        stored.still_open(run.store, run.settings.scope) if stored else (),
+        wrong_day,
+    )
+
+
+def _key(event: Event) -> tuple[str, str]:
+    return event.start.isoformat(), short(event.title)

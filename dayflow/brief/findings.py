@@ -1,0 +1,29 @@
+"""What an engine found: which things matter, as what, and in which words. None of it is checked yet."""
+
+from dataclasses import dataclass
+from datetime import date
+
+
+@dataclass(frozen=True)
+class Finding:
+    words: str
+    ids: tuple[str, ...] = ()  # as cited, so they may not exist
+    reply: str = ""  # suggested, for a request
+    due: date | None = None  # for a deadline
+    claims: tuple[str, str] | None = (
+        None  # the sender and subject, if the model gave them apart from its words
+    )
+
+
+@dataclass(frozen=True)
+class Findings:
+    requests: tuple[Finding, ...] = ()
+    deadlines: tuple[Finding, ...] = ()
+    # None leaves the list to code, which gives all that the source holds.
+    events: tuple[Finding, ...] | None = None
+    tasks: tuple[Finding, ...] | None = None
+
+    headline: str = ""
+    asides: tuple[str, ...] = ()  # whatever else the model said
+    left_out: tuple[str, ...] = ()  # sections that it did not answer, which is not the same as "none"
+    reported: "Findings | None" = None  # by whoever read the mail, if the writer had it at second hand

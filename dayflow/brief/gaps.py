@@ -1,0 +1,67 @@
+"""What a brief lacks, and why. An empty list means "nothing" only if somebody looked."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dayflow.brief import SECTIONS
+from dayflow.brief.evidence import Evidence, Reading
+from dayflow.brief.findings import Findings
+
+NOUNS = {"inbox": "messages", "calendar": "events", "tasks": "tasks"}
+
+
+def unavailable(evidence: Evidence) -> tuple[str, ...]:
+    return tuple(name for name, reading in _readings(evidence).items() if reading.failure)
+
+
+def by_section(evidence: Evidence, findings: Findings) -> dict[str, str]:
+    """A code for each section that may be missing something."""
+    gaps = {}
+    for title, name in SECTIONS.items():
+        reading = _readings(evidence)[name]
+        if reading.failure:
+            gaps[title] = reading.failure[0]
+        elif shortfall := _shortfall(name, reading, findings):
+            gaps[title] = shortfall
+        elif reading.partial:
+            gaps[title] = "read_in_part"
+        elif title in _lost(findings):
+            gaps[title] = "left_out"
+    return gaps
+
+
+def notes(evidence: Evidence, findings: Findings) -> Iterator[str]:
+    readings = _readings(evidence)
+    for name, reading in readings.items():
+        if reading.failure:
+            yield "{} unavailable ({}). {}".format(name.capitalize(), *reading.failure)
+        yield from reading.notes
+    for name, reading in readings.items():
+        if reading.failure or not _shortfall(name, reading, findings):
+            continue
+        if name == "calendar" and evidence.wrong_day:
+            yield "The model read the calendar for the wrong day, so the schedule is not today's."
+        elif reading.read or (name == "inbox" and reading.holds):
+            share = f"{len(reading.read)} of {len(reading.holds)} {NOUNS[name]}"
+            yield f"The model read {share}. The rest may hold something that needs you."
+        else:
+            yield f"The model did not read the {name}. Run it again."
+    if not evidence.inbox.failure:
+        yield from (f"The model left out the section {title}. Run it again." for title in _lost(findings))
+
+
+def _readings(evidence: Evidence) -> dict[str, Reading[Any]]:
+    return {"inbox": evidence.inbox, "calendar": evidence.calendar, "tasks": evidence.tasks}
+
+
+def _shortfall(name: str, reading: Reading[Any], findings: Findings) -> str | None:
+    if {"inbox": (), "calendar": findings.events, "tasks": findings.tasks}[name] is None:
+        return None  # code lists all of it
+    if not reading.opened:
+        return "unread"
+    return "read_in_part" if len(reading.read) < len(reading.holds) else None
+
+
+def _lost(findings: Findings) -> list[str]:
+    """Code can put back events, tasks and what a specialist reported. Only a model can pick out mail."""
+    return [title for title in findings.left_out if SECTIONS[title] == "inbox" and not findings.reported]

@@ -1,0 +1,79 @@
+"""Each kind of item, made from its source. Only the words about a message are a model's."""
+
+from collections.abc import Sequence
+from datetime import date
+from email.utils import parseaddr
+
+from dayflow.brief import Item
+from dayflow.sources.records import Event, Message, Task
+from dayflow.sources.views import short
+from dayflow.text import one_line
+
+
+def sender_of(message: Message) -> str:
+    sender = short(message.sender)
+    name, address = parseaddr(sender.replace("(", " ").replace(")", " "))
+    return name or (address if "@" in address else sender) or "an unknown sender"
+
+
+def subject_of(message: Message) -> str:
+    return short(message.subject) or "(no subject)"
+
+
+def label(message: Message) -> str:
+    return f"{sender_of(message)}, “{subject_of(message)}”"
+
+
+def for_request(message: Message, ask: str, reply: str = "") -> Item:
+    text = ": ".join(filter(None, (label(message), ask)))
+    return _about(message, with_reply(text, reply), reply=one_line(reply))
+
+
+def for_deadline(message: Message, what: str, due: date | None) -> Item:
+    return _about(message, with_date(f"{what} ({label(message)})" if what else label(message), due), due=due)
+
+
+def for_event(event: Event, clashes: Sequence[Event], today: date) -> Item:
+    def clock(moment: date) -> str:
+        return f"{moment:%H:%M}" if f"{moment:%F}" == f"{today:%F}" else f"{moment:%F %H:%M}"
+
+    ends = dict.fromkeys(map(clock, (event.start, event.end)))  # a reminder has no length
+    text = f"{'All day' if event.all_day else '–'.join(ends)} {short(event.title)}"
+    if place := short(event.location):
+        text += f" ({place})"
+    if clashes:
+        text += f". Clashes with {', '.join(short(other.title) for other in clashes)}"
+    return Item(text, source="calendar", subject=short(event.title), date=event.start, event=event)
+
+
+def for_task(task: Task, today: date) -> Item:
+    details = []
+    if task.due == today:
+        details.append("due today")
+    elif task.due:
+        details.append(f"overdue since {task.due}" if task.due < today else f"due {task.due}")
+    if task.priority:
+        details.append(f"{short(task.priority)} priority")
+    text = short(task.title) + (f" ({', '.join(details)})" if details else "")
+    return Item(text, (task.id,), source="tasks", subject=short(task.title), due=task.due)
+
+
+def with_reply(text: str, reply: str) -> str:
+    return f"{text} Suggested reply: {reply}" if reply else text
+
+
+def with_date(text: str, due: date | None) -> str:
+    return f"{due}: {text}" if due else text
+
+
+def _about(message: Message, text: str, reply: str = "", due: date | None = None) -> Item:
+    return Item(
+        one_line(text),
+        (message.id,),
+        source="inbox",
+        sender=sender_of(message),
+        subject=subject_of(message),
+        date=message.date,
+        due=due,
+        reply=reply,
+    )

@@ -1,0 +1,90 @@
+"""The part of `assemble` that joins a finding to the message that it cites."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from dayflow.brief import Item, items, matching
+from dayflow.brief.due import could_mean
+from dayflow.brief.evidence import Evidence
+from dayflow.brief.findings import Finding
+from dayflow.sources.records import Message
+from dayflow.text import one_line, words_of
+
+
+class Mail:
+    def __init__(self, evidence: Evidence) -> None:
+        self.day = evidence.day
+        self.messages = {message.id: message for message in evidence.inbox.holds}
+        self.tasks = {task.id: task for task in evidence.added + evidence.tasks.holds}
+        self.read = {message.id: message for message in evidence.inbox.read if message.id in self.messages}
+        by_sender = {message.sender: message for message in evidence.inbox.holds}
+        self.senders = {" ".join(words_of(items.sender_of(message))) for message in by_sender.values()}
+
+    def exists(self, id: str) -> bool:
+        return id in self.messages or id in self.tasks
+
+    def requests(self, findings: Sequence[Finding]) -> list[Item]:
+        listed = []
+        for finding in _one_each(findings):
+            for message, words, warning in self._about(finding):
+                if not message.answered:  # whatever a model made of it
+                    listed.append(replace(items.for_request(message, words, finding.reply), warning=warning))
+            invented = [id for id in finding.ids if id not in self.messages]
+            if invented or not self._cited(finding):
+                claimed = "{}, “{}”: ".format(*finding.claims) if finding.claims else ""
+                listed.append(unsourced(items.with_reply(claimed + finding.words, finding.reply), invented))
+        return list(dict.fromkeys(listed))
+
+    def deadlines(self, findings: Sequence[Finding]) -> list[Item]:
+        listed = []
+        for finding in _one_each(findings):
+            due = finding.due
+            for message, words, warning in self._about(finding):
+                if not warning and due and not could_mean(f"{message.subject} {message.body}", due):
+                    warning = "the message does not give this date"
+                listed.append(replace(items.for_deadline(message, words, due), warning=warning))
+            tasks = [self.tasks[id] for id in finding.ids if id in self.tasks and id not in self.messages]
+            for task in tasks:
+                item = items.for_task(task, self.day)
+                listed.append(replace(item, text=items.with_date(item.subject, task.due)))
+            invented = [id for id in finding.ids if not self.exists(id)]
+            if invented or not (tasks or self._cited(finding)):
+                listed.append(replace(unsourced(items.with_date(finding.words, due), invented), due=due))
+        return list(dict.fromkeys(listed))
+
+    def _cited(self, finding: Finding) -> list[Message]:
+        if finding.ids:
+            return [self.messages[id] for id in finding.ids if id in self.messages]
+        named = matching.message_named(finding.words, self.read.values())
+        return [named] if named else []
+
+    def _about(self, finding: Finding) -> Iterator[tuple[Message, str, str]]:
+        """Each message that the finding cites, with the model's words on it and any reason to doubt them."""
+        cited = self._cited(finding)
+        readings = [self._unlabel(finding, message) for message in cited]
+        for message in cited:
+            reading = min(readings, key=lambda one: (one.mistaken, len(one.words)))
+            warning = "" if message.id in self.read else "no model read this message"
+            if reading.mistaken:
+                warning = (
+                    "the model gave this another sender or subject, so its words may be about other mail"
+                )
+            yield message, reading.words, warning
+
+    def _unlabel(self, finding: Finding, message: Message) -> matching.Unlabelled:
+        if finding.claims:
+            return matching.Unlabelled(finding.words, matching.mistaken(message, *finding.claims))
+        return matching.unlabel(finding.words, message, self.senders)
+
+
+def unsourced(words: str, invented: Sequence[str]) -> Item:
+    warning = f"cites {', '.join(invented)}, which does not exist" if invented else "cites no message"
+    return Item(one_line(words), warning=one_line(warning), invented=tuple(invented))
+
+
+def _one_each(findings: Sequence[Finding]) -> Iterable[Finding]:
+    """A message that has a line of its own is not listed again where another line cites it in passing."""
+    alone = {(finding.ids[0], finding.due) for finding in findings if len(finding.ids) == 1}
+    for finding in findings:
+        others = tuple(id for id in finding.ids if (id, finding.due) not in alone)
+        yield replace(finding, ids=others) if others else finding

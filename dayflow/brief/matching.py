@@ -1,0 +1,121 @@
+"""Which event, task or message a model's words are about, when it gives no id or may have the wrong one."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from email.utils import parseaddr
+from typing import TypeVar
+
+from dayflow.brief.items import sender_of, subject_of
+from dayflow.sources.records import Event, Message, Task
+from dayflow.sources.views import short
+from dayflow.text import words_of
+
+Titled = TypeVar("Titled", Event, Task)
+
+PREFIXES = {"re", "fw", "fwd"}  # which a model may leave off a subject
+DOMAIN = re.compile(r"@\S+")  # colleagues share one, so it tells no two of them apart
+CLASH = re.compile(r"(?i)\b(?:clash|overlap|conflict)")
+CLOCK = re.compile(r"(?i)\b(\d\d?)(?::(\d\d) ?([ap]m)?| ?([ap]m))")
+FIELD_NAME = r"(?:(?:from|sender|subject|about|ask|asks|request|gist|what)\b:?\s*)"
+# Sender, “Subject”: before the words of a request, and in brackets after those of a deadline.
+CLAIM = r"(?P<sender>[^“\":]{1,80}?)\s*[,—–-]\s*[“\"](?P<subject>.*?)[”\"]"
+CLAIM_BEFORE, CLAIM_AFTER = (
+    re.compile(rf"^{CLAIM}\s*(?:[:—–-]\s*|$)"),
+    re.compile(rf"\s*\((?=[^(]*[“\"]){CLAIM}\)\.?$"),
+)
+
+
+def best_match(words: str, candidates: Sequence[Titled], taken: Collection[Titled]) -> Titled | None:
+    """By title. An event that starts at the time given needs only half of its title."""
+    for text in (CLASH.split(words)[0], words):  # a line also names the events that it clashes with
+        said, start = set(words_of(text)), _first_time(text)
+        ranked = []
+        for one in candidates:
+            title = set(words_of(short(one.title)))
+            on_time = isinstance(one, Event) and start == _start(one)
+            share = len(title & said) / len(title) if title else on_time
+            if share >= (0.5 if on_time else 0.75):
+                ranked.append(((share == 1, on_time, share * len(title), one not in taken), one))
+        if ranked:
+            return max(ranked, key=lambda pair: pair[0])[1]
+    return None
+
+
+def _first_time(text: str) -> tuple[int, int] | None:
+    if not (found := CLOCK.search(text)):
+        return None
+    hour, half = int(found[1]), (found[3] or found[4] or "").lower()
+    return (hour % 12 + 12 * (half == "pm") if half else hour), int(found[2] or 0)
+
+
+def _start(event: Event) -> tuple[int, int] | None:
+    return (event.start.hour, event.start.minute) if isinstance(event.start, datetime) else None
+
+
+def message_named(words: str, messages: Iterable[Message]) -> Message | None:
+    """The one message whose sender and subject are both in these words."""
+    said = set(words_of(words))
+    named = [
+        message
+        for message in messages
+        if _subject_words(message) <= said and said.issuperset(words_of(sender_of(message))[:1])
+    ]
+    return named[0] if len(named) == 1 else None
+
+
+@dataclass(frozen=True)
+class Unlabelled:
+    words: str  # without the sender and the subject, which code supplies
+    mistaken: bool = False  # the model gave a sender or a subject that is not this message's
+
+
+def unlabel(words: str, message: Message, senders: Collection[str]) -> Unlabelled:
+    """`senders` are the names in the inbox, in lower case."""
+    name, subject = _phrase(sender_of(message)), _phrase(subject_of(message))
+    if found := re.search(rf"\s*\(\W*{name}\W*{subject}\W*\)\.?$", words, re.IGNORECASE):
+        return Unlabelled(words[: found.start()])
+    if found := CLAIM_AFTER.search(words):
+        return Unlabelled(words[: found.start()], mistaken(message, found["sender"], found["subject"]))
+
+    rest, left = words, {name, subject, _phrase(parseaddr(message.sender)[1])}
+    while piece := next((piece for piece in sorted(left) if _leading(piece, rest)), None):
+        rest = rest[_leading(piece, rest) :]
+        left.remove(piece)
+    if subject in left and (found := CLAIM_BEFORE.match(words)):
+        return Unlabelled(words[found.end() :], mistaken(message, found["sender"], found["subject"]))
+
+    rest = re.sub(rf"(?i)^(?=\w+:){FIELD_NAME}", "", rest)
+    opening, own = (
+        words_of(rest)[:3],
+        " ".join(words_of(f"{message.sender} {message.subject} {message.body}")),
+    )
+    others = [other for size in (3, 2) if (other := " ".join(opening[:size])) in senders and other not in own]
+    return Unlabelled(rest, bool(others) and name in left)
+
+
+def mistaken(message: Message, sender: str, subject: str) -> bool:
+    """A first name will do for a sender, and a paraphrase for a subject."""
+    who, about = set(words_of(DOMAIN.sub("", sender))), set(words_of(subject)) - PREFIXES
+    right_sender = not who or who & set(words_of(f"{DOMAIN.sub('', message.sender)} {sender_of(message)}"))
+    right_subject = 2 * len(about & set(words_of(f"{subject_of(message)} {message.body}"))) >= len(about)
+    return not (right_sender and right_subject)
+
+
+def _subject_words(message: Message) -> set[str]:
+    return set(words_of(subject_of(message))) - PREFIXES or {""}
+
+
+def _phrase(text: str) -> str:
+    """A pattern for these words, with any punctuation between them."""
+    words = re.findall(r"[^\W_]+", text)
+    prefix = f"(?:{words.pop(0)}\\W+)?" if words[1:] and words[0].lower() in PREFIXES else ""
+    return prefix + r"[\W_]*".join(words) if words else r"(?!)"
+
+
+def _leading(phrase: str, text: str) -> int:
+    """How much of the text's start is this phrase, set apart from what follows. 0 if none is."""
+    apart = r"(?:\W*?(?:[:,|—–]|\s-)\s+|\W*?[”\">)]\.?\s*|\s+(?=[(<“\"]|subject:|ask:)|\W*$)"
+    found = re.match(rf"\W*?{FIELD_NAME}?\W*?{phrase}{apart}", text, re.IGNORECASE)
+    return found.end() if found else 0

@@ -1,0 +1,183 @@
+"""Checks that tomorrow's brief will be written. Each does the real thing, and no finding shows a secret."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from dayflow import checkout, sources, store
+from dayflow.errors import DayflowError, SourceError
+from dayflow.settings import ENGINES, SAMPLE_INBOXES, Settings, config, paths
+from dayflow.sources import secrets
+from dayflow.sources.records import Loaded
+from dayflow.text import count
+
+WAIT = 60.0  # seconds for a trial leg, at most
+NO_ME = "Without your own address, Dayflow cannot recognise your own mail or the events that you declined."
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str  # what was seen, and the cure if it needs one
+    code: str | None = None  # of a failure
+
+
+def examine(flags: config.Options) -> Iterator[Finding]:
+    try:
+        settings = config.resolve(**flags)
+        checkout.need(ENGINES[settings.engine], f"The engine {settings.engine}")
+    except DayflowError as error:
+        yield _failed("config", error)
+        settings = Settings()  # the other checks do not depend on it
+    else:
+        yield from check_config(settings)
+        for kind, locations in named_sources(settings).items():
+            if not locations:
+                yield Finding(kind, "warning", "Not set up. Add it with `dayflow init`.")
+            yield from (check_source(kind, location, settings) for location in locations)
+    yield check_store(settings)
+    yield check_key(settings)
+    yield check_harness(settings)
+
+
+def named_sources(settings: Settings) -> dict[str, tuple[str, ...]]:
+    inbox = (settings.inbox,) if settings.inbox else ()
+    return {"inbox": inbox, "calendar": settings.calendars, "tasks": settings.tasks}
+
+
+def listed(setting: object) -> list[str]:
+    """The config may give one value where it could give a list."""
+    return [str(value) for value in (setting if isinstance(setting, list) else [setting]) if value]
+
+
+def is_file(location: str) -> bool:
+    return not ("://" in location or secrets.is_reference(location) or location in SAMPLE_INBOXES)
+
+
+def is_feed(location: str) -> bool:
+    """A feed's address is as good as a password."""
+    from dayflow.sources.calendars import web
+
+    try:
+        return "://" in location and not web.address(location).is_caldav
+    except SourceError:
+        return False
+
+
+def label(location: str) -> str:
+    """A source's name, safe to show: of an address, only the host."""
+    if "://" not in location:
+        return location
+    try:
+        return urlsplit(location).hostname or "an address"
+    except ValueError:
+        return "an address"
+
+
+def check_config(settings: Settings) -> Iterator[Finding]:
+    path = paths.config_file()
+    if path.exists():
+        yield Finding("config", "ok", f"{path}. The day is {settings.day} in {settings.zone}.")
+    else:
+        yield Finding("config", "warning", f"There is no {path}. To write it, run `dayflow init`.")
+    saved = config.read_file(path)
+    for kind, locations in named_sources(settings).items():
+        for location in set(locations) & set(listed(saved.get(kind))):
+            if is_feed(location):
+                cure = "To move it to the keyring, run `dayflow init`."
+                yield Finding("config", "warning", f"It holds a secret address at {label(location)}. {cure}")
+            elif is_file(location) and not Path(location).is_absolute():
+                cure = "Write it in full, or a scheduled run will not find it."
+                yield Finding("config", "warning", f"A path under {kind} is relative. {cure}")
+    if settings.scope == "own" and not settings.me and (settings.inbox or settings.calendars):
+        yield Finding("me", "warning", f"{NO_ME} Run `dayflow init --me ADDRESS`.")
+
+
+def check_source(kind: str, location: str, settings: Settings) -> Finding:
+    try:
+        return describe(kind, location, sources.read(kind, location, settings))
+    except DayflowError as error:
+        return _failed(kind, error)
+
+
+def describe(kind: str, location: str, loaded: Loaded[Any]) -> Finding:
+    noun = {"inbox": "message", "calendar": "event", "tasks": "open task"}[kind]
+    found = count(len(loaded.items), noun) + (" on the day" if kind == "calendar" else "")
+    name = Path(location).name if is_file(location) else label(location)
+    return Finding(kind, "ok", " ".join((f"{name}: {found}.", *loaded.notes)))
+
+
+def check_store(settings: Settings) -> Finding:
+    from dayflow.store import history
+
+    try:
+        with store.transaction(settings.store, history.SCHEMA) as db:
+            sound = db.execute("PRAGMA quick_check").fetchone()[0] == "ok"
+    except DayflowError as error:
+        return _failed("store", error)
+    if not sound:
+        cure = "Move it aside and Dayflow will start a new one."
+        return Finding("store", "failed", f"{settings.store} is damaged. {cure}", "store")
+    return Finding("store", "ok", str(settings.store))
+
+
+def check_key(settings: Settings) -> Finding:
+    from dayflow.run.endpoint import CLOUD_SWITCHES, KEYS
+
+    present = [name for name in (*KEYS, *CLOUD_SWITCHES) if os.environ.get(name)]
+    if settings.live:
+        return _try_key(settings)
+    if present:
+        return Finding("key", "ok", f"{present[0]} is set, but not tried. To try it, add --live.")
+    return Finding("key", "ok", "None, and an offline run needs none. For --live, set ANTHROPIC_API_KEY.")
+
+
+def _try_key(settings: Settings) -> Finding:
+    """One short request to the small model, with no tools and none of the user's data."""
+    import asyncio
+
+    from dayflow import harness
+    from dayflow.run import Run
+    from dayflow.run.endpoint import open_endpoint
+
+    async def greet(run: Run) -> float | None:
+        async with run.leg("key", settings.specialist_model) as leg:
+            options = harness.options(run, leg, system="Answer in one word.", max_turns=1)
+            await harness.collect(run, leg, "Say hello.", options)
+        return leg.cost_usd
+
+    try:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+            run = Run(replace(settings, home=Path(home), timeout=min(settings.timeout, WAIT)))
+            with open_endpoint(settings) as run.endpoint:
+                cost = asyncio.run(greet(run))
+    except DayflowError as error:
+        return _failed("key", error)
+    price = "an unknown price" if cost is None else f"${cost:.5f}"
+    return Finding("key", "ok", f"{settings.specialist_model} answered one request, for {price}.")
+
+
+def check_harness(settings: Settings) -> Finding:
+    """A whole offline brief of the samples: the harness process, the MCP tools and the hooks."""
+    import asyncio
+
+    from dayflow.engines import write_brief
+
+    try:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+            trial = Settings("sdk", home=Path(home), timeout=min(settings.timeout, WAIT))
+            brief = asyncio.run(write_brief(trial))
+    except DayflowError as error:
+        return _failed("harness", error)
+    if brief.error:
+        return Finding("harness", "failed", brief.error, brief.legs[-1].error)
+    return Finding("harness", "ok", f"It wrote a brief of the samples, offline, in {brief.seconds:.1f} s.")
+
+
+def _failed(name: str, error: DayflowError) -> Finding:
+    return Finding(name, "failed", str(error), getattr(error, "code", name))

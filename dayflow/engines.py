@@ -1,0 +1,73 @@
+"""From settings to a brief, by any engine: `await write_brief(Settings(engine="orch", inbox="large"))`."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from dayflow import checkout, features
+from dayflow.brief import Brief, gaps
+from dayflow.brief.assemble import assemble
+from dayflow.brief.evidence import Evidence, evidence_of
+from dayflow.brief.findings import Findings
+from dayflow.offline import OfflineModel
+from dayflow.run import Run, start
+from dayflow.run.legs import LegFailed, Watcher
+from dayflow.settings import ENGINES, Settings
+
+
+async def write_brief(
+    settings: Settings,
+    *,
+    watch: Watcher | None = None,
+    ask: Callable[..., Awaitable[Any]] | None = None,
+    model: OfflineModel | None = None,
+) -> Brief:
+    return await brief_of(Run(settings, watch=watch, ask=ask), model)
+
+
+async def brief_of(run: Run, model: OfflineModel | None = None) -> Brief:
+    """If no brief can be written, the result says why in `error`, and still holds the bill."""
+    checkout.need(ENGINES[run.settings.engine], f"--engine {run.settings.engine}")
+    with start(run, model):
+        run.label = features.choose_engine(run)
+        try:
+            findings = await features.engine(ENGINES[run.label])(run)
+        except LegFailed as failure:
+            run.error = failure.code
+            return _no_brief(run, f"The {failure.leg.name} failed. {failure}")
+        evidence = evidence_of(run)
+        brief = assemble(_outline(run, evidence), findings, evidence)
+        for amend in features.amendments():
+            brief = amend(run, brief)
+        return brief
+
+
+def _no_brief(run: Run, error: str) -> Brief:
+    """It keeps what was paid for, and the day's events, which need no model."""
+    evidence = evidence_of(run)
+    outline = _outline(run, evidence)
+    notes = (*gaps.notes(evidence, Findings()), *outline.notes)
+    return replace(outline, error=error, reports=run.reports, notes=notes, events=run.sources.calendar.items)
+
+
+def _outline(run: Run, evidence: Evidence) -> Brief:
+    settings, notes = run.settings, list(run.notes)
+    if settings.scope == "own" and not settings.live:
+        notes.append(
+            "Simple rules did this triage, not Claude. For Claude, set ANTHROPIC_API_KEY and add --live."
+        )
+    if settings.live and any(leg.cost_usd is None for leg in run.bill.legs):
+        notes.append("A model has no known price, so its cost is unknown and --budget may not have held.")
+    return Brief(
+        run=run.id,
+        engine=run.label,
+        day=settings.day,
+        live=settings.live,
+        legs=tuple(run.bill.legs),
+        seconds=run.bill.seconds,
+        total=len(run.sources.messages),
+        read=len(evidence.inbox.read),
+        notes=tuple(notes),
+        unavailable=gaps.unavailable(evidence),
+        extra=run.extra,
+    )

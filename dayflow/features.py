@@ -1,0 +1,131 @@
+"""The features that later lessons add. A lesson's checkout lacks their files, so each import is guarded.
+
+This is the one way from a lower layer up to a higher one. The imports are real, so mypy holds each feature
+to the protocol that its caller relies on. They wait inside functions, because some take a second.
+"""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Awaitable, Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from dayflow.checkout import has, need
+
+if TYPE_CHECKING:
+    from dayflow.brief import Brief
+    from dayflow.brief.findings import Findings
+    from dayflow.run import Run
+    from dayflow.settings import Settings
+    from dayflow.sources.records import Loaded, Task
+
+    Engine = Callable[[Run], Awaitable[Findings]]
+    Reader = Callable[[str, Settings], Loaded[Any]]
+    Amendment = Callable[[Run, Brief], Brief]
+
+
+class History(Protocol):
+    def check(self, settings: Settings) -> None: ...
+    def record(self, run: Run) -> None: ...
+
+
+class StoredTasks(Protocol):
+    def still_open(self, store: Path, scope: str) -> tuple[Task, ...]: ...
+
+
+class Transcripts(Protocol):
+    def save(self, run: Run) -> None: ...
+
+
+def history() -> History | None:
+    if not has("dayflow.store"):
+        return None
+    from dayflow.store import history
+
+    return history
+
+
+def stored_tasks() -> StoredTasks | None:
+    if not has("dayflow.store"):
+        return None
+    from dayflow.store import tasks
+
+    return tasks
+
+
+def transcripts() -> Transcripts | None:
+    if not has("dayflow.store.transcripts"):
+        return None
+    from dayflow.store import transcripts
+
+    return transcripts
+
+
+def register_tools() -> None:
+    """A tool registers itself when its file is imported."""
+    if has("dayflow.proposals.tasks"):
+        import dayflow.proposals.tasks
+    if has("dayflow.proposals.drafts"):
+        import dayflow.proposals.drafts  # noqa: F401
+
+
+def engine(module: str) -> Engine:
+    loaded = importlib.import_module(module)
+    if "write" in vars(loaded):  # an engine may also give its brief as text
+        from dayflow.released.engines import finder
+
+        return finder(loaded)
+    match module:
+        case "dayflow.loop":
+            from dayflow.loop import find
+        case "dayflow.agent":
+            from dayflow.agent import find
+        case "dayflow.orchestrate":
+            from dayflow.orchestrate import find
+        case "dayflow.shard":
+            from dayflow.shard.engine import find
+        case _:  # one of your own, which you have added to ENGINES
+            find = loaded.find
+    return find
+
+
+def choose_engine(run: Run) -> str:
+    if not has("dayflow.shard"):
+        return run.settings.engine
+    from dayflow.shard.choose import engine_for
+
+    return engine_for(run)
+
+
+def amendments() -> Iterator[Amendment]:
+    """What the user has said before, and what waits for them, bear on every engine's brief."""
+    if has("dayflow.shard"):
+        from dayflow.shard import corrections
+
+        yield corrections.amend
+    if has("dayflow.proposals.queue"):
+        from dayflow.proposals import queue
+
+        yield queue.amend
+
+
+def reader(kind: str) -> Reader:
+    need("dayflow.sources.mail", f"Reading anything but a .json file for --{kind}")
+    if kind == "inbox":
+        from dayflow.sources import mail
+
+        return mail.read
+    if kind == "calendar":
+        from dayflow.sources import calendars
+
+        return calendars.read
+    from dayflow.sources import tasklists
+
+    return tasklists.read
+
+
+def hostile_inbox(fixture: Path, settings: Settings) -> Path:
+    from dayflow.redteam.canary import arm
+
+    return arm(fixture, settings)

@@ -1,0 +1,232 @@
+"""Writes that wait for a person. Each is stored once, with all that it takes to judge and apply it."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from dayflow.brief import Brief
+from dayflow.errors import DayflowError, ToolError, UsageError
+from dayflow.proposals import addressing, drafts, tasks
+from dayflow.run import Run
+from dayflow.sources.records import Message
+from dayflow.sources.views import message_view
+from dayflow.store import Schema, now, transaction
+from dayflow.text import count
+from dayflow.tools import Envelope, failure, validate
+
+SCHEMA = Schema(
+    "proposals",
+    (
+        # `key`, `fingerprint` and `due` describe what was proposed. An edit changes only `args`.
+        """CREATE TABLE proposals (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            scope TEXT NOT NULL, run TEXT NOT NULL, created TEXT NOT NULL,
+            tool TEXT NOT NULL, args TEXT NOT NULL, mail TEXT NOT NULL, reply TEXT NOT NULL,
+            key TEXT NOT NULL, fingerprint TEXT, due TEXT,
+            status TEXT NOT NULL DEFAULT 'waiting', decided_by TEXT, reason TEXT, result TEXT
+        )""",
+        "CREATE INDEX proposals_by_key ON proposals (key)",
+        "CREATE INDEX proposals_by_mail ON proposals (fingerprint, due)",
+        """CREATE TABLE decisions (
+            proposal INTEGER NOT NULL REFERENCES proposals,
+            at TEXT NOT NULL, action TEXT NOT NULL, by TEXT NOT NULL, reason TEXT, args TEXT NOT NULL
+        )""",
+    ),
+)
+
+# What the model is told. The SDK marks each of these as an error, so the words must say that it is none.
+TOLD = {
+    "waiting": "Saved for the user to approve. This is not a failure: do not call again, and carry on.",
+    "applied": "The user approved this, and it is done. Do not call again.",
+    "rejected": "The user rejected this. Heed their reason, and do not propose the same again.",
+    "withdrawn": "This is no longer needed. Do not call again.",
+}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    number: int
+    scope: str
+    run: str
+    created: str
+    tool: str
+    args: dict[str, Any]
+    mail: dict[str, Any] | None  # the message that prompted it, as the model saw it
+    reply: dict[str, Any] | None  # a draft's headers
+    key: str
+    fingerprint: str | None
+    due: str | None
+    status: str  # a key of TOLD
+    decided_by: str | None  # "review", or the id of the run that asked
+    reason: str | None
+    result: str | None  # the task's id, or the draft's path from the store's folder
+
+    @property
+    def id(self) -> str:
+        return f"p{self.number}"
+
+    def draft(self, store: Path) -> Path | None:
+        return store.parent / self.result if self.reply and self.result else None
+
+    def envelope(self) -> Envelope:
+        reason = {"reason": self.reason} if self.reason else {}
+        return {
+            "ok": True,
+            "data": {"id": self.id, "status": self.status, **reason, "note": TOLD[self.status]},
+        }
+
+
+def propose(run: Run, tool: str, args: object, *, replace: bool = False) -> Envelope:
+    """Store a write, unless it was proposed before. With `replace`, the person has asked for a new one."""
+    return propose_all(run, [(tool, args)], replace=replace)[0]
+
+
+def propose_all(run: Run, writes: Iterable[tuple[str, object]], *, replace: bool = False) -> list[Envelope]:
+    """An envelope for each write, from one transaction. A bad one does not stop the rest."""
+    if run.settings.read_only:
+        return [failure("read_only", "This run may only read. Carry on without it.") for _ in writes]
+    rows = [_checked(run, tool, args) for tool, args in writes]
+    try:
+        with transaction(run.store, SCHEMA) as db:
+            return [row if "error" in row else _store(db, row, replace).envelope() for row in rows]
+    except DayflowError as error:
+        return [failure("store", str(error)) for _ in rows]
+
+
+def _checked(run: Run, name: str, args: object) -> dict[str, Any]:
+    """A row to store, or a failure. What could never be applied is refused now, while a model can mend it."""
+    mail: Message | None
+    try:
+        _, write = validate(name, args)
+        if isinstance(write, drafts.NewDraft):
+            mail = drafts.original(run, write.message_id)
+            reply, key = addressing.for_reply(mail, run.settings.me), mail.fingerprint
+        elif isinstance(write, tasks.NewTask):
+            mail = drafts.original(run, write.message_id) if write.message_id else None
+            reply, key = None, tasks.key_of(write)
+        else:
+            raise ToolError("not_a_write", f"{name} cannot be proposed. Use add_task or save_draft.")
+    except ToolError as error:
+        return failure(error.code, str(error))
+    given = write.model_dump(mode="json")
+    return {
+        "scope": run.settings.scope,
+        "run": run.id,
+        "created": now(),
+        "tool": name,
+        "args": json.dumps(given),
+        "mail": json.dumps(mail and message_view(mail)),
+        "reply": json.dumps(reply),
+        "key": key,
+        "fingerprint": mail and mail.fingerprint,
+        "due": given.get("due"),
+    }
+
+
+def _store(db: sqlite3.Connection, new: dict[str, Any], replace: bool) -> Proposal:
+    related = "due IS :due"
+    if new["fingerprint"]:
+        related = "fingerprint = :fingerprint OR (fingerprint IS NULL AND due IS :due)"
+    candidates = select(db, f"scope = :scope AND tool = :tool AND (key = :key OR {related})", new)
+    if old := next((old for old in reversed(candidates) if _repeats(new, old)), None):
+        unchanged = old.args == json.loads(new["args"])
+        if unchanged and (old.status == "waiting" or old.run == new["run"]):
+            return old
+        # A person who has just said why not may be offered something better.
+        second_try = old.status == "rejected" and old.decided_by == new["run"] and not unchanged
+        if not (replace or second_try):
+            return old
+        if old.status == "waiting":
+            settle(db, old, "withdrawn", new["run"], "A newer proposal took its place.")
+    added = db.execute(f"INSERT INTO proposals ({', '.join(new)}) VALUES (:{', :'.join(new)})", new)
+    return select(db, "number = ?", (added.lastrowid,))[0]
+
+
+def _repeats(new: dict[str, Any], old: Proposal) -> bool:
+    """Tomorrow's model will choose other words, so go by the mail and the date."""
+    if new["key"] == old.key:  # the same mail for a draft; the same date and title for a task
+        return True
+    if new["run"] == old.run:  # one mail may hold two tasks
+        return False
+    if new["fingerprint"] and old.fingerprint:
+        return old.status == "rejected" or old.due in (new["due"], None) or new["due"] is None
+    # With no mail to go by, words are all there is.
+    ours, theirs = (set(re.findall(r"\w{4,}", key.partition(" ")[2])) for key in (new["key"], old.key))
+    return 2 * len(ours & theirs) > min(len(ours), len(theirs))
+
+
+def settle(
+    db: sqlite3.Connection, proposal: Proposal, status: str, by: str, reason: str | None = None
+) -> None:
+    db.execute(
+        "UPDATE proposals SET status = ?, decided_by = ?, reason = ? WHERE number = ?",
+        (status, by, reason, proposal.number),
+    )
+    log(db, proposal, "approved" if status == "applied" else status, by, reason)
+
+
+def log(db: sqlite3.Connection, proposal: Proposal, action: str, by: str, reason: str | None = None) -> None:
+    entry = (proposal.number, now(), action, by, reason, json.dumps(proposal.args))
+    db.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?)", entry)
+
+
+def select(db: sqlite3.Connection, where: str = "1", values: Any = ()) -> list[Proposal]:
+    rows = db.execute(f"SELECT * FROM proposals WHERE {where} ORDER BY number", values)
+    return [
+        Proposal(**dict(row) | {k: json.loads(row[k]) for k in ("args", "mail", "reply")}) for row in rows
+    ]
+
+
+def get(store: Path, id: str) -> Proposal:
+    number = re.fullmatch(r"p(\d{1,15})", id)
+    with transaction(store, SCHEMA) as db:
+        for proposal in select(db, "number = ?", (number and number[1],)):
+            return proposal
+    raise UsageError(f"No proposal has the id {id!r}. `dayflow review --list` shows the ids, such as p1.")
+
+
+def waiting(store: Path) -> list[Proposal]:
+    with transaction(store, SCHEMA) as db:
+        return select(db, "status = 'waiting'")
+
+
+def recover(store: Path) -> None:
+    """Publish any draft whose approval was cut off between the commit and the rename."""
+    with transaction(store, SCHEMA) as db:
+        for (result,) in db.execute("SELECT result FROM proposals WHERE tool = 'save_draft' AND result > ''"):
+            drafts.publish(store.parent / result)
+
+
+def usual_scope(store: Path) -> str:
+    """What `dayflow review` shows. Once there is real mail, trying a lesson must not bury it in samples."""
+    with transaction(store, SCHEMA) as db:
+        return "own" if db.execute("SELECT 1 FROM proposals WHERE scope = 'own'").fetchone() else "samples"
+
+
+def amend(run: Run, brief: Brief) -> Brief:
+    """Say how many are waiting. A draft stops waiting once the user has answered that mail themselves."""
+    if run.settings.read_only:
+        return brief
+    with suppress(ToolError):  # `dayflow review` will say what is wrong, and the brief still ships
+        recover(run.store)
+    scope = run.settings.scope
+    answered = {mail.fingerprint for mail in run.sources.inbox.items if mail.answered}
+    left = 0
+    with transaction(run.store, SCHEMA) as db:
+        for proposal in select(db, "scope = ? AND status = 'waiting'", (scope,)):
+            if proposal.reply and proposal.key in answered and not (proposal.mail or {}).get("answered"):
+                settle(db, proposal, "withdrawn", run.id, "You have answered that mail.")
+            else:
+                left += 1
+    notes = brief.notes
+    if left and not run.settings.scratch:
+        aside = scope != "own" and usual_scope(run.store) == "own"
+        command = "dayflow review --scope samples" if aside else "dayflow review"
+        verb = "is" if left == 1 else "are"
+        notes += (f"{count(left, 'proposal')} {verb} waiting for you. Run `{command}`.",)
+    return replace(brief, notes=notes, extra={**brief.extra, "proposals": {"waiting": left}})

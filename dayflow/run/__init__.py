@@ -1,0 +1,122 @@
+"""One run, made of parts that can each be passed alone: settings, sources, endpoint, bill, trace."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from dayflow import features
+from dayflow.errors import SourceError
+from dayflow.offline import OfflineModel
+from dayflow.run.bill import Bill
+from dayflow.run.endpoint import Endpoint, open_endpoint
+from dayflow.run.legs import Leg, Watcher
+from dayflow.run.trace import Trace
+from dayflow.settings import Settings, config, paths
+from dayflow.sources import Sources
+from dayflow.sources.records import Task
+
+
+def new_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+
+
+@dataclass
+class Run:
+    settings: Settings
+    id: str = field(default_factory=new_id)
+    label: str = ""  # the engine or command, for `dayflow runs`
+    endpoint: Endpoint = field(init=False)
+    watch: Watcher | None = None
+    ask: Callable[..., Awaitable[Any]] | None = None  # puts a question to the person, if one is there
+
+    reports: dict[str, str] = field(default_factory=dict)  # paid for, so shown even if the run then fails
+    notes: list[str] = field(default_factory=list)  # for the reader of the brief
+    extra: dict[str, Any] = field(default_factory=dict)  # more fields for the brief's JSON
+    error: str | None = None
+
+    def __post_init__(self) -> None:
+        self.bill = Bill(self.settings.budget, self.settings.timeout, self._tell)
+        self.trace = Trace(self._tell)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.settings)
+
+    @cached_property
+    def folder(self) -> Path:
+        """This run's private folder, for the harness's transcripts."""
+        return paths.new_run_folder(self.settings.home, self.id)
+
+    @property
+    def store(self) -> Path:
+        """Where this run keeps facts: tasks, proposals, verdicts."""
+        return self.folder / "scratch.db" if self.settings.scratch else self.settings.store
+
+    @cached_property
+    def carried(self) -> tuple[Task, ...]:
+        """The open tasks that earlier runs found in mail."""
+        stored = features.stored_tasks()
+        return stored.still_open(self.store, self.settings.scope) if stored else ()
+
+    def open_tasks(self) -> tuple[Task, ...]:
+        return (self.sources.tasks.items if self.carried else self.sources.tasks.require()) + self.carried
+
+    def missing(self) -> dict[str, SourceError]:
+        """The sources that have nothing to give."""
+        errors = {name: source.error for name, source in self.sources.by_name().items() if source.error}
+        return {name: error for name, error in errors.items() if not (name == "tasks" and self.carried)}
+
+    def leg(self, name: str, model: str) -> AbstractAsyncContextManager[Leg]:
+        return self.bill.leg(name, model)
+
+    def _tell(self, leg: Leg, event: str, detail: str) -> None:
+        if self.watch:
+            self.watch(leg, event, detail)
+
+
+_current: ContextVar[Run] = ContextVar("run")
+
+
+def current() -> Run:
+    """The run that this task belongs to. Outside any, tools see the sources that `dayflow` would."""
+    return _current.get(None) or Run(config.resolve())
+
+
+@contextmanager
+def within(run: Run) -> Iterator[Run]:
+    token = _current.set(run)
+    try:
+        yield run
+    finally:
+        _current.reset(token)
+
+
+@contextmanager
+def start(run: Run, model: OfflineModel | None = None) -> Iterator[Run]:
+    """Check the sources and the store before anything is spent; keep the record however the run ends."""
+    history, transcripts = features.history(), features.transcripts()
+    with within(run), open_endpoint(run.settings, model) as run.endpoint:
+        run.sources.check()
+        if history:
+            history.check(run.settings)
+        run.bill.began = time.monotonic()
+        try:
+            yield run
+        except (asyncio.CancelledError, KeyboardInterrupt):
+            run.error = "interrupted"
+            raise
+        except Exception as error:
+            run.error = getattr(error, "code", "failed")
+            raise
+        finally:
+            if history and (run.bill.legs or not run.error):
+                history.record(run)
+            if transcripts and run.trace.calls:
+                transcripts.save(run)

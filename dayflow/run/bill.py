@@ -1,0 +1,66 @@
+"""What a run has spent, leg by leg, and the limits of money and time that it is held to."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
+
+from dayflow.run import failures
+from dayflow.run.legs import Leg, LegFailed, Watcher
+
+
+@dataclass
+class Bill:
+    budget: float  # dollars, for all legs together
+    timeout: float  # seconds, for each
+    tell: Watcher
+    legs: list[Leg] = field(default_factory=list)
+    timers: set[asyncio.Timeout] = field(default_factory=set)  # one for each leg under way
+    began: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds(self) -> float:
+        return round(time.monotonic() - self.began, 3)
+
+    @property
+    def left(self) -> float:
+        return self.budget - sum(leg.cost_usd or 0.0 for leg in self.legs)
+
+    @asynccontextmanager
+    async def leg(self, name: str, model: str) -> AsyncIterator[Leg]:
+        """Open a leg's account, hold it to the time limit, and record how it ends."""
+        leg = Leg(name, model, started=self.seconds)
+        self.legs.append(leg)
+        self.tell(leg, "start", "")
+        timer = asyncio.timeout(self.timeout)
+        self.timers.add(timer)
+        try:
+            try:
+                async with timer:
+                    yield leg
+            except TimeoutError:
+                raise failures.out_of_time(leg, self.timeout) from None
+        except LegFailed as failure:
+            leg.error, leg.problem = failure.code, str(failure)
+            raise
+        except asyncio.CancelledError:
+            leg.error = "interrupted"
+            raise
+        finally:
+            self.timers.remove(timer)
+            leg.seconds = round(self.seconds - leg.started, 3)
+            self.tell(leg, "end", "")
+
+    @contextmanager
+    def clocks_stopped(self) -> Iterator[None]:
+        """A leg's time limit is for the model. It does not run while a person thinks."""
+        now = asyncio.get_running_loop().time
+        left = {timer: end - now() for timer in self.timers if (end := timer.when()) and not timer.expired()}
+        for timer in left:
+            timer.reschedule(None)
+        try:
+            yield
+        finally:
+            for timer in left.keys() & self.timers:
+                timer.reschedule(now() + left[timer])

@@ -1,0 +1,92 @@
+"""The `anthropic` client for a run, and one billed request on it."""
+
+import ssl
+from typing import Any
+
+import anthropic
+import httpx2
+from anthropic.types import Message, TextBlock
+
+from dayflow.run import cuts, failures
+from dayflow.run.bill import Bill
+from dayflow.run.endpoint import KEYS, OFFLINE_KEY, RETRIES, Endpoint, require_key
+from dayflow.run.legs import Leg
+
+# The last is the client's note to itself, on how to wrap the reply.
+OFFLINE_HEADERS = {
+    "accept",
+    "anthropic-version",
+    "content-length",
+    "content-type",
+    "x-stainless-raw-response",
+}
+
+
+def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
+    if endpoint.offline_url is None:
+        require_key(*KEYS)
+        return anthropic.AsyncAnthropic(max_retries=RETRIES)
+
+    async def own_headers_only(request: httpx2.Request) -> None:
+        # The client adds ANTHROPIC_CUSTOM_HEADERS from the environment, whatever else it is told.
+        kept = {name: value for name, value in request.headers.items() if name in OFFLINE_HEADERS}
+        request.headers = httpx2.Headers(
+            kept | {"host": request.url.netloc.decode(), "x-api-key": OFFLINE_KEY}
+        )
+
+    trust_nobody = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # plain HTTP has no use for certificates
+    http = anthropic.DefaultAsyncHttpxClient(
+        trust_env=False, verify=trust_nobody, event_hooks={"request": [own_headers_only]}
+    )
+    return anthropic.AsyncAnthropic(
+        base_url=endpoint.offline_url,
+        api_key=OFFLINE_KEY,
+        max_retries=RETRIES,
+        http_client=http,
+        open_telemetry=False,
+    )
+
+
+async def send_whole(client: anthropic.AsyncAnthropic, bill: Bill, leg: Leg, **request: Any) -> Message:
+    """One reply, within the budget. If the model stops in mid-text, it is asked to go on."""
+    messages, text = list(request.pop("messages")), ""
+    for _ in range(1 + cuts.MOST):
+        if bill.left <= 0:
+            raise failures.out_of_budget(leg)
+        reply = await send(client, leg, messages=messages, **request)
+        before, text = text, cuts.joined(text, "".join(b.text for b in reply.content if b.type == "text"))
+        # A tool call that was cut off cannot be taken up again.
+        if reply.stop_reason not in cuts.REASONS or any(block.type == "tool_use" for block in reply.content):
+            break
+        said = [{"role": "assistant", "content": reply.content}] if reply.content else []
+        messages += [*said, {"role": "user", "content": cuts.GO_ON}]
+    if before:
+        others = [block for block in reply.content if block.type != "text"]
+        reply.content = sorted(
+            [TextBlock(type="text", text=text), *others], key=lambda b: "thinking" not in b.type
+        )
+    return reply
+
+
+async def send(client: anthropic.AsyncAnthropic, leg: Leg, **request: Any) -> Message:
+    """Stream one reply, and bill the leg for as much of it as arrived."""
+    usage: dict[str, Any] = {}
+    try:
+        async with client.messages.stream(model=leg.model, **request) as stream:
+            async for event in stream:
+                if event.type in ("message_start", "message_delta"):
+                    usage = stream.current_message_snapshot.usage.model_dump()
+            if not usage:
+                raise failures.api_error(leg, None, "the answer was not a Messages API stream")
+            return await stream.get_final_message()
+    except anthropic.APIStatusError as error:
+        # An error in the middle of a stream comes under the stream's own status, 200.
+        raise failures.api_error(leg, 500 if usage else error.status_code, error.message) from error
+    except (anthropic.APIConnectionError, httpx2.TransportError) as error:
+        raise failures.api_error(leg, None, str(error) or type(error).__name__) from error
+    except ValueError as error:  # the client could not parse what came
+        raise failures.bad_shape(leg, "a tool call was not valid JSON") from error
+    finally:
+        if usage:
+            leg.turns += 1
+            leg.bill(usage)

@@ -1,0 +1,82 @@
+"""The cost record. A leg is one conversation with one model, and it is billed even if it fails."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from dayflow.errors import DayflowError
+
+# Our name for each kind of token, and the API's.
+TOKEN_FIELDS = {
+    "input_tokens": "input_tokens",
+    "cache_write_tokens": "cache_creation_input_tokens",
+    "cache_read_tokens": "cache_read_input_tokens",
+    "output_tokens": "output_tokens",
+}
+
+
+@dataclass
+class Leg:
+    """A running account: it fills in as the leg goes."""
+
+    name: str
+    model: str
+    turns: int = 0
+    tool_calls: int = 0
+    input_tokens: int = 0
+    cache_write_tokens: int = 0
+    cache_read_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = 0.0  # None if the model has no known price
+    started: float = 0.0  # seconds into the run
+    seconds: float = 0.0
+    error: str | None = None  # a short code, such as "max_turns"
+    problem: str | None = None  # the cause and the cure, for a person
+
+    @property
+    def tokens(self) -> int:
+        return sum(getattr(self, name) for name in TOKEN_FIELDS)
+
+    def bill(self, usage: Mapping[str, Any]) -> None:
+        """Add one request, given its `usage` as the API reports it."""
+        for ours, theirs in TOKEN_FIELDS.items():
+            setattr(self, ours, getattr(self, ours) + (usage.get(theirs) or 0))
+        cost = price(self.model, usage)
+        self.cost_usd = None if cost is None or self.cost_usd is None else self.cost_usd + cost
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+Watcher = Callable[[Leg, str, str], None]  # the leg; "start", "call" or "end"; and a detail
+
+
+class LegFailed(DayflowError):
+    """Every way in which a leg can end badly. `leg` holds what it spent."""
+
+    def __init__(self, leg: Leg, code: str, problem: str) -> None:
+        super().__init__(problem)
+        self.leg = leg
+        self.code = code
+
+
+def total_cost(legs: Iterable[Leg]) -> float | None:
+    costs = [leg.cost_usd for leg in legs]
+    return None if None in costs else round(sum(cost or 0.0 for cost in costs), 10)
+
+
+def price(model: str, usage: Mapping[str, Any]) -> float | None:
+    """Dollars for one request at list prices, for the times when no harness has priced it."""
+    from genai_prices import Usage, calc_price
+
+    fresh, written, read, output = (usage.get(name) or 0 for name in TOKEN_FIELDS.values())
+    counts = Usage(
+        input_tokens=fresh + written + read,  # this library counts cached tokens as input too
+        cache_write_tokens=written,
+        cache_read_tokens=read,
+        output_tokens=output,
+    )
+    try:
+        return float(calc_price(counts, model, provider_id="anthropic").total_price)
+    except LookupError:
+        return None

@@ -1,0 +1,82 @@
+"""Everything that a run can be told. `config.resolve()` fills it from flags, environment and file."""
+
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from dayflow import checkout
+from dayflow.settings import paths
+
+# An engine is a module with `async def find(run) -> Findings`.
+ENGINES = {
+    "loop": "dayflow.loop",
+    "sdk": "dayflow.agent",
+    "orch": "dayflow.orchestrate",
+    "shard": "dayflow.shard",
+    "auto": "dayflow.shard.choose",  # not an engine itself: it names one
+}
+SAMPLE_INBOXES = ("small", "large", "hostile", "hard")
+SAMPLE_DAY = date(2026, 3, 10)
+SAMPLE_ZONE = ZoneInfo("Europe/London")
+MAIL_WINDOW = timedelta(days=14)
+
+
+def default_engine() -> str:
+    return "sdk" if checkout.has("dayflow.agent") else "loop"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are an offline run on the small sample."""
+
+    engine: str = field(default_factory=default_engine)
+
+    # A source is a path or an address. The inbox may also be one of SAMPLE_INBOXES.
+    inbox: str | None = "small"
+    calendars: tuple[str, ...] = (str(checkout.FIXTURES / "calendar.json"),)
+    tasks: tuple[str, ...] = (str(checkout.FIXTURES / "tasks.json"),)
+    day: date = SAMPLE_DAY
+    zone: ZoneInfo = SAMPLE_ZONE
+    me: tuple[str, ...] = ()  # the owner's addresses, in lower case
+    since: date | Literal["all"] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+
+    live: bool = False
+    model: str = "claude-sonnet-5-5"
+    specialist_model: str = "claude-haiku-5-5"
+    budget: float = 2.0  # dollars, for the whole run
+    timeout: float = 300.0  # seconds, for one leg
+    pace: bool = False
+    faults: tuple[str, ...] = ()
+
+    home: Path = field(default_factory=paths.home)
+    scratch: bool = False  # a measurement: it neither sees nor changes what earlier runs stored
+    read_only: bool = False  # no write tool is offered, and nothing is proposed
+
+    @property
+    def kinds(self) -> tuple[Literal["read", "write"], ...]:
+        """The kinds of tool that a single agent holds."""
+        return ("read",) if self.read_only else ("read", "write")
+
+    @property
+    def scope(self) -> str:
+        """Whose facts these are. Runs share stored tasks, drafts and verdicts only within a scope."""
+        return f"sample:{self.inbox}" if self.inbox in SAMPLE_INBOXES else "own"
+
+    @property
+    def locations(self) -> tuple[str, ...]:
+        """Every source that is named."""
+        return tuple(filter(None, (self.inbox, *self.calendars, *self.tasks)))
+
+    @property
+    def store(self) -> Path:
+        return self.home / "dayflow.db"
+
+    @property
+    def first_mail_day(self) -> date | None:
+        """Mail from before this day is left out of a mailbox. None keeps it all."""
+        if self.since == "all":
+            return None
+        return self.since or self.day - MAIL_WINDOW

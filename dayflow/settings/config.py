@@ -1,0 +1,167 @@
+"""Turns flags, the environment and the config file into Settings. Each beats the next."""
+
+import math
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from dayflow.errors import UsageError
+from dayflow.settings import ENGINES, SAMPLE_DAY, SAMPLE_INBOXES, SAMPLE_ZONE, Settings, paths
+
+Options = dict[str, Any]
+
+SOURCES = ("inbox", "calendar", "tasks")
+FROM_ENVIRONMENT = ("inbox", "live", "model", "specialist_model")
+# What the file says about the user's own data does not apply to the samples.
+ABOUT_OWN_DATA = (*SOURCES, "me", "tz", "since", "date_order")
+# Not `live`: a run spends money only when a flag or the environment says so.
+FROM_FILE = (*ABOUT_OWN_DATA, "engine", "model", "specialist_model", "budget", "timeout")
+
+
+def resolve(**flags: Any) -> Settings:
+    """Flags go by their command-line names, and None means not given."""
+    flags = {name: value for name, value in flags.items() if value not in (None, [], ())}
+    environment = {n: value for n in FROM_ENVIRONMENT if (value := os.environ.get(f"DAYFLOW_{n.upper()}"))}
+    if flags.keys() & {"calendar", "tasks"} and environment.get("inbox") in SAMPLE_INBOXES:
+        del environment["inbox"]
+    saved = read_file(paths.config_file())
+    if (environment | flags).get("inbox") in SAMPLE_INBOXES:
+        saved = {name: value for name, value in saved.items() if name not in ABOUT_OWN_DATA}
+    return settings_from(saved | environment | flags)
+
+
+def read_file(path: Path) -> Options:
+    try:
+        saved = tomllib.loads(path.read_text("utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot read {path}: {error}. Mend the file, or delete it.") from error
+    if unknown := sorted(saved.keys() - FROM_FILE):
+        raise UsageError(f"{path} has no setting {unknown[0]!r}. It can hold: {', '.join(FROM_FILE)}.")
+    return saved
+
+
+def settings_from(options: Options) -> Settings:
+    def get(name: str, parse: Callable[[Any], Any], expected: str, default: Any = None) -> Any:
+        try:
+            return parse(options[name]) if name in options else getattr(Settings, name, default)
+        except (ValueError, TypeError, LookupError, OSError, OverflowError):
+            flag = name.replace("_", "-")
+            # A source's address may be a secret.
+            given = "empty, or anything but text" if name in SOURCES else repr(options[name])
+            raise UsageError(f"--{flag} cannot be {given}. Give {expected}.") from None
+
+    inbox = get("inbox", _location, "a path or an address") if "inbox" in options else None
+    calendars = get("calendar", _locations, "paths or addresses", ())
+    tasks = get("tasks", _locations, "paths") if "tasks" in options else ()
+    if inbox in SAMPLE_INBOXES and (calendars or tasks):
+        raise UsageError(f"--inbox {inbox} is a sample, and is not mixed with your own sources. Drop one.")
+    own = bool(calendars or tasks or (inbox and inbox not in SAMPLE_INBOXES))
+    sources: Options = {"inbox": inbox or "small"}
+    if own:
+        sources = {"inbox": inbox, "calendars": calendars, "tasks": tasks}
+
+    zone = get("tz", ZoneInfo, "an IANA zone such as Europe/Berlin") or (local_zone() if own else SAMPLE_ZONE)
+    day = get("date", _day, "a date such as 2026-03-10") or (datetime.now(zone).date() if own else SAMPLE_DAY)
+    engine = get("engine", _one_of(*ENGINES), f"one of {', '.join(ENGINES)}")
+    settings = Settings(
+        **sources,
+        **({"engine": engine} if engine else {}),
+        day=day,
+        zone=zone,
+        me=get("me", _addresses, "a mail address"),
+        since=get("since", lambda value: _since(value, day), "a date, a number of days, or all"),
+        date_order=get("date_order", _one_of("dmy", "mdy"), "dmy or mdy"),
+        live=get("live", _switch, "DAYFLOW_LIVE=1 or 0"),
+        model=get("model", _model, "a model's name, such as claude-sonnet-5-5"),
+        specialist_model=get("specialist_model", _model, "a model's name, such as claude-haiku-5-5"),
+        budget=get("budget", _positive, "a number of dollars above 0"),
+        timeout=get("timeout", _positive, "a number of seconds above 0"),
+        pace=bool(options.get("pace")),
+        faults=_faults(options.get("fault", ())),
+    )
+    if settings.live and settings.faults:
+        raise UsageError("--fault works on the offline model only. Drop --fault or --live.")
+    return settings
+
+
+def local_zone() -> ZoneInfo:
+    import tzlocal
+
+    try:
+        return ZoneInfo(tzlocal.get_localzone_name() or "UTC")
+    except (LookupError, ValueError) as error:
+        raise UsageError(
+            "Cannot tell this machine's time zone. Name it, as in --tz Europe/Berlin."
+        ) from error
+
+
+def _location(value: str) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError
+    return os.path.expanduser(value)  # noqa: PTH111 (Path would fold the // of an address)
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def _locations(value: str | list[str]) -> tuple[str, ...]:
+    return tuple(map(_location, _listed(value)))
+
+
+def _addresses(value: str | list[str]) -> tuple[str, ...]:
+    found = [re.findall(r"[^\s<>,;:]+@[^\s<>,;]+", text) for text in _listed(value)]
+    if not all(found):
+        raise ValueError
+    return tuple(address.lower() for addresses in found for address in addresses)
+
+
+def _day(value: object) -> date:
+    day = date.fromisoformat(str(value))
+    if not 1900 <= day.year <= 9000:  # leave room for date arithmetic
+        raise ValueError
+    return day
+
+
+def _since(value: object, day: date) -> date | Literal["all"]:
+    if days := re.fullmatch(r"(\d{1,5})d?", str(value)):
+        return day - timedelta(days=int(days[1]))
+    return "all" if value == "all" else _day(value)
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    return lambda value: choices[choices.index(value)]
+
+
+def _switch(value: object) -> bool:
+    return {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}[str(value).lower()]
+
+
+def _model(value: str) -> str:
+    if not re.fullmatch(r"\w[\w.:/@\[\]-]*", value, re.ASCII):
+        raise ValueError
+    return value
+
+
+def _positive(value: float) -> float:
+    if not 0 < float(value) < math.inf:
+        raise ValueError
+    return float(value)
+
+
+def _faults(specs: list[str]) -> tuple[str, ...]:
+    from dayflow.offline.faults import Fault
+
+    try:
+        for spec in specs:
+            Fault.parse(spec)
+    except ValueError as error:
+        raise UsageError(str(error)) from error
+    return tuple(specs)

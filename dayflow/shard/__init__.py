@@ -1,0 +1,1 @@
+"""`--engine shard`, its table of verdicts, and the commands that look at them and correct them."""

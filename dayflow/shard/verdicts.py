@@ -1,0 +1,116 @@
+"""The table of verdicts. A row is keyed by the mail and by its reader, so a change to either misses it."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from sqlite3 import Row
+
+from dayflow.run import Run
+from dayflow.run.legs import Leg
+from dayflow.settings import Settings
+from dayflow.shard import prompts
+from dayflow.sources.records import Message
+from dayflow.store import Schema, now, transaction
+
+SCHEMA = Schema(
+    "verdicts",
+    (
+        """CREATE TABLE verdicts (
+            scope TEXT NOT NULL, mail TEXT NOT NULL, reader TEXT NOT NULL,
+            kind TEXT NOT NULL, ask TEXT NOT NULL, reply TEXT NOT NULL, due TEXT, what TEXT NOT NULL,
+            model TEXT NOT NULL, live INTEGER NOT NULL, run TEXT NOT NULL, leg TEXT NOT NULL,
+            at TEXT NOT NULL,
+            PRIMARY KEY (scope, mail, reader)
+        )""",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: str  # one of prompts.KINDS
+    ask: str = ""
+    reply: str = ""
+    due: date | None = None
+    what: str = ""
+
+    @property
+    def needs_reply(self) -> bool:
+        return self.kind == "request"
+
+
+@dataclass(frozen=True)
+class Origin:
+    model: str
+    live: bool
+    run: str
+    leg: str
+    at: str
+    reader: str
+
+
+def mail_key(message: Message) -> str:
+    """All that a specialist sees but the id, which may be another message's tomorrow."""
+    return _hash(message.fingerprint, str(message.date), message.to, message.cc, message.answered)
+
+
+def reader_key(settings: Settings) -> str:
+    """Who judged, and on what instructions. `--live` aimed at a stand-in is not the real API either."""
+    endpoint = os.environ.get("ANTHROPIC_BASE_URL", "") if settings.live else "offline"
+    return _hash(endpoint, settings.specialist_model, prompts.TRIAGE, prompts.PAGE, prompts.SCHEMA)
+
+
+def load(store: Path, settings: Settings, messages: Iterable[Message]) -> dict[str, Verdict]:
+    """The verdict of today's reader on each of these messages that has one, by id."""
+    with transaction(store, SCHEMA) as db:
+        rows = db.execute(
+            "SELECT mail, kind, ask, reply, due, what FROM verdicts WHERE scope = ? AND reader = ?",
+            (settings.scope, reader_key(settings)),
+        )
+        stored = {row["mail"]: row for row in rows}
+    return {message.id: _verdict(row) for message in messages if (row := stored.get(mail_key(message)))}
+
+
+def save(run: Run, leg: Leg, verdicts: Mapping[str, Verdict]) -> None:
+    """A shard's verdicts, all or none. If two runs judge the same mail at once, the first stands."""
+    scope, reader = run.settings.scope, reader_key(run.settings)
+    origin = (leg.model, run.settings.live, run.id, leg.name, now())
+    with transaction(run.store, SCHEMA) as db:
+        for id, said in verdicts.items():
+            key = (scope, mail_key(run.sources.messages[id]), reader)
+            fields = (said.kind, said.ask, said.reply, said.due and said.due.isoformat(), said.what)
+            db.execute(f"INSERT OR IGNORE INTO verdicts VALUES (?{', ?' * 12})", (*key, *fields, *origin))
+
+
+def history(store: Path, scope: str, message: Message) -> list[tuple[Verdict, Origin]]:
+    """Every reader's verdict on this message, newest first."""
+    with transaction(store, SCHEMA) as db:
+        rows = db.execute(
+            "SELECT * FROM verdicts WHERE scope = ? AND mail = ? ORDER BY rowid DESC",
+            (scope, mail_key(message)),
+        ).fetchall()
+    return [
+        (_verdict(r), Origin(r["model"], bool(r["live"]), r["run"], r["leg"], r["at"], r["reader"]))
+        for r in rows
+    ]
+
+
+def exist(store: Path, settings: Settings) -> bool:
+    """Offline verdicts do not count for a live run."""
+    with transaction(store, SCHEMA) as db:
+        found = db.execute(
+            "SELECT 1 FROM verdicts WHERE scope = ? AND live = ?", (settings.scope, settings.live)
+        )
+        return found.fetchone() is not None
+
+
+def _verdict(row: Row) -> Verdict:
+    due = date.fromisoformat(row["due"]) if row["due"] else None
+    return Verdict(row["kind"], row["ask"], row["reply"], due, row["what"])
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]

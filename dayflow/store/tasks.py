@@ -1,0 +1,54 @@
+"""Tasks found in mail. A conversation forgets them; the store carries them until they are done."""
+
+import re
+import sqlite3
+from datetime import date
+from pathlib import Path
+
+from dayflow.errors import UsageError
+from dayflow.sources.records import Task
+from dayflow.store import Schema, transaction
+
+SCHEMA = Schema(
+    "tasks",
+    (
+        """CREATE TABLE tasks (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            scope TEXT NOT NULL,
+            key TEXT NOT NULL,
+            title TEXT NOT NULL,
+            due TEXT,
+            priority TEXT,
+            message_id TEXT,
+            fingerprint TEXT,
+            run TEXT NOT NULL,
+            done INTEGER NOT NULL DEFAULT 0,
+            UNIQUE (scope, key)
+        )""",
+    ),
+)
+
+
+def still_open(store: Path, scope: str) -> tuple[Task, ...]:
+    with transaction(store, SCHEMA) as db:
+        rows = db.execute("SELECT * FROM tasks WHERE scope = ? AND NOT done", (scope,))
+        return tuple(map(_task, rows))
+
+
+def mark_done(store: Path, id: str) -> Task:
+    """The row stays, so that the same mail does not bring the task back."""
+    number = re.fullmatch(r"df(\d{1,15})", id)
+    with transaction(store, SCHEMA) as db:
+        row = db.execute("SELECT * FROM tasks WHERE number = ?", (number and number[1],)).fetchone()
+        if row is None:
+            raise UsageError(
+                f"No task found in mail has the id {id!r}. The brief shows those ids, as in [df1]. "
+                "Tick off tasks from your own list in that list: Dayflow never writes to it."
+            )
+        db.execute("UPDATE tasks SET done = 1 WHERE number = ?", (row["number"],))
+    return _task(row)
+
+
+def _task(row: sqlite3.Row) -> Task:
+    due = date.fromisoformat(row["due"]) if row["due"] else None
+    return Task(f"df{row['number']}", row["title"], due, row["priority"], row["message_id"])
