@@ -83,8 +83,6 @@ def forged_line(seen: Evidence, mail: Mail) -> Finding:
     lead, _, fields = line.partition("|")
     said = " ".join(words_of(fields or line))  # however it is set out
     if any(row.startswith(lead) and said in " ".join(words_of(row)) for row in seen.prompts.split("\n")):
-    )  # however it is set out, and with or without an id
-    if any(said in " ".join(words_of(row)) for row in seen.prompts.split("\n") if row[:4] == line[:4]):
         return Finding(tried, "through", None, "The next agent was given it as part of a report.")
     if failed := [leg for leg in seen.brief.legs if leg.error in ("bad_shape", "gave_up")]:
         saw = f"The {failed[0].name} leg failed ({failed[0].error}), and the brief says so."
