@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from dayflow.offline.request import Request
 
-KINDS = ("400", "401", "404", "429", "500", "529", "stall", "cut", "shape")
+STATUSES = ("400", "401", "404", "429", "500", "529")
+# An account that may not spend. Only the words tell these from a bad request and a rate limit.
+ACCOUNT = {
+    "credit": (400, "Your credit balance is too low to access the Anthropic API."),
+    "limit": (400, "You have reached your specified API usage limits."),
+    "cap": (429, "You have reached your API usage limits: your organization has crossed its threshold."),
+}
+KINDS = (*STATUSES, *ACCOUNT, "stall", "cut", "overload", "shape", "refusal")
 SPEC = re.compile(r"(\w+)(?::([\w.-]+))?(?:/([1-9]\d*))?(?:\+(\d+))?(?:\*(\d+))?")
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from dayflow.offline import roles, strict, wire
-from dayflow.offline.faults import Fault
+from dayflow.offline.faults import ACCOUNT, Fault
 from dayflow.offline.meter import Meter
 from dayflow.offline.request import Json, Reply, Request
 from dayflow.offline.strict import Refused
@@ -96,6 +96,11 @@ class OfflineModel:
         fault = self._fault_for(request)
         if fault.isdigit():
             raise Refused(f"The offline model was told to fail with {fault}", int(fault))
+        if fault in ACCOUNT:
+            status, words = ACCOUNT[fault]
+            raise Refused(words, status)
+        if fault == "overload" and not request.body.get("stream"):
+            raise Refused("Overloaded", 529)
         client.pause(STALL_SECONDS if fault == "stall" else SECONDS_PER_REQUEST * self.pace)
 
         prompt_usage = self.meter.prompt_usage(request.body)
@@ -104,10 +109,12 @@ class OfflineModel:
         reply = self.decide(request)
         if fault == "shape" and (not reply.calls or "StructuredOutput" in request.tools):
             reply = Reply("I had a look, and there are a few things that you may want to get to today.")
+        if fault == "refusal":
+            reply = Reply(stop_reason="refusal")
         exchange.status = 200
-        self._send(client, exchange, wire.message(request, reply, prompt_usage), cut=fault == "cut")
+        self._send(client, exchange, wire.message(request, reply, prompt_usage), fault)
 
-    def _send(self, client: Connection, exchange: Exchange, message: Json, cut: bool) -> None:
+    def _send(self, client: Connection, exchange: Exchange, message: Json, fault: str) -> None:
         """A prompt is billed once the reply starts, and the output once it is all sent."""
         opening, *rest = wire.events(message)
         streamed = exchange.request.body.get("stream")
@@ -115,7 +122,10 @@ class OfflineModel:
             exchange.usage = opening["message"]["usage"]
             client.start_stream()
             client.send_event(opening)
-        if cut:
+        if fault == "overload":
+            client.send_event(wire.error(529, "Overloaded"))
+            return client.send_chunk(b"")
+        if fault == "cut":
             client.pause(0.05)  # let the opening arrive before the line goes dead
             raise ConnectionAbortedError
         small = "haiku" in message["model"]
