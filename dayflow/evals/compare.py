@@ -7,6 +7,7 @@ from dayflow import checkout
 from dayflow.brief import Brief
 from dayflow.engines import write_brief
 from dayflow.errors import DayflowError
+from dayflow.run import failures
 from dayflow.run.legs import Watcher
 from dayflow.settings import ENGINES, Settings
 
@@ -17,14 +18,19 @@ def available() -> list[str]:
     return [name for name, module in ENGINES.items() if name != "auto" and checkout.has(module)]
 
 
-async def compare(settings: Settings, engines: Sequence[str], watch: Watcher | None = None) -> list[Brief]:
-    """One after another, so that their times are fair, and all within one budget."""
+async def compare(
+    settings: Settings, engines: Sequence[str], watch: Watcher | None = None, earlier: Sequence[Brief] = ()
+) -> list[Brief]:
+    """One after another, so that their times are fair, and all within one budget, which `earlier` shared."""
     briefs: list[Brief] = []
     for engine in engines:
-        left = settings.budget - sum(brief.cost_usd or 0.0 for brief in briefs)
+        legs = [leg for brief in (*earlier, *briefs) for leg in brief.legs]
+        left = settings.budget - sum(leg.cost_usd or 0.0 for leg in legs)
         # Scratch, or the tasks that one engine stores would be part of the next one's input.
         alone = replace(settings, engine=engine, budget=left, scratch=True)
         try:
+            if failure := failures.hopeless(legs):
+                raise DayflowError(f"It was not started. {failure}")
             briefs.append(await write_brief(alone, watch=watch))
         except DayflowError as error:
             if error.exit_code != 1:  # wrong usage is wrong for every engine

@@ -74,8 +74,7 @@ async def measure(
     with tempfile.TemporaryDirectory() as folder:
         for size in sizes:
             inbox, answers = generated(size, Path(folder))
-            left = settings.budget - sum(point.brief.cost_usd or 0.0 for point in points)
-            briefs = await compare(replace(on_generated(settings, inbox), budget=left), engines, watch)
+            briefs = await compare(on_generated(settings, inbox), engines, watch, [p.brief for p in points])
             planted = frozenset(answers["needs_reply"])
             points += [Point(size, name, brief, planted) for name, brief in zip(engines, briefs, strict=True)]
     return points

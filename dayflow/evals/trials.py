@@ -11,7 +11,7 @@ from dayflow.engines import brief_of
 from dayflow.errors import DayflowError
 from dayflow.evals.score import Score, score
 from dayflow.evals.sets import EvalSet
-from dayflow.run import Run
+from dayflow.run import Run, failures
 from dayflow.run.legs import Watcher
 
 NO_LIMIT = 1e6  # dollars
@@ -25,7 +25,7 @@ class Trial:
 
 
 class Stopped(DayflowError):
-    """The budget does not stretch to the next run. The runs so far still count."""
+    """The budget or the account does not stretch to the next run. The runs so far still count."""
 
 
 def trial(evalset: EvalSet, engine: str, budget: float, watch: Watcher | None = None) -> Trial:
@@ -64,6 +64,8 @@ def trials(
         left -= sum(leg.cost_usd or 0.0 for leg in done.brief.legs)
         unpriced = evalset.settings.live and done.brief.cost_usd is None
         yield done
+        if failure := failures.hopeless(done.brief.legs):
+            raise Stopped(str(failure))
 
 
 def dry_run(evalset: EvalSet, engines: Sequence[str]) -> list[Trial]:

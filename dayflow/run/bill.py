@@ -30,6 +30,8 @@ class Bill:
     @asynccontextmanager
     async def leg(self, name: str, model: str) -> AsyncIterator[Leg]:
         """Open a leg's account, hold it to the time limit, and record how it ends."""
+        if failure := failures.hopeless(self.legs):
+            raise failure
         leg = Leg(name, model, started=self.seconds)
         self.legs.append(leg)
         self.tell(leg, "start", "")

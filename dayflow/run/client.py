@@ -1,5 +1,6 @@
 """The `anthropic` client for a run, and one billed request on it."""
 
+import asyncio
 import ssl
 from typing import Any
 
@@ -20,6 +21,9 @@ OFFLINE_HEADERS = {
     "content-type",
     "x-stainless-raw-response",
 }
+FIRST_PAUSE = 0.5  # seconds before a retry; it doubles
+# An error in the middle of a stream comes under the stream's own status, 200. These are the ones that pass.
+PASSING = {"overloaded_error": 529, "api_error": 500, "timeout_error": 504, "rate_limit_error": 429}
 
 
 def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
@@ -69,6 +73,20 @@ async def send_whole(client: anthropic.AsyncAnthropic, bill: Bill, leg: Leg, **r
 
 
 async def send(client: anthropic.AsyncAnthropic, leg: Leg, **request: Any) -> Message:
+    """The client retries a request that fails, but not a stream that starts well and then brings an error."""
+    retries = 0
+    while True:
+        try:
+            return await _stream(client, leg, request)
+        except anthropic.APIStatusError as error:
+            passing = PASSING.get(error.type or "") if error.status_code == 200 else None
+            if not passing or retries == RETRIES:
+                raise failures.api_error(leg, passing or error.status_code, error.message) from error
+        await asyncio.sleep(FIRST_PAUSE * 2**retries)
+        retries += 1
+
+
+async def _stream(client: anthropic.AsyncAnthropic, leg: Leg, request: dict[str, Any]) -> Message:
     """Stream one reply, and bill the leg for as much of it as arrived."""
     usage: dict[str, Any] = {}
     try:
@@ -79,9 +97,6 @@ async def send(client: anthropic.AsyncAnthropic, leg: Leg, **request: Any) -> Me
             if not usage:
                 raise failures.api_error(leg, None, "the answer was not a Messages API stream")
             return await stream.get_final_message()
-    except anthropic.APIStatusError as error:
-        # An error in the middle of a stream comes under the stream's own status, 200.
-        raise failures.api_error(leg, 500 if usage else error.status_code, error.message) from error
     except (anthropic.APIConnectionError, httpx2.TransportError) as error:
         raise failures.api_error(leg, None, str(error) or type(error).__name__) from error
     except ValueError as error:  # the client could not parse what came

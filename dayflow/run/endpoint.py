@@ -24,7 +24,11 @@ class Endpoint:
 
     def harness_env(self) -> dict[str, str]:
         """The SDK lays this over our own environment, so a variable can be blanked but not removed."""
-        env = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": str(RETRIES)}
+        env = {
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",  # or a refused request goes to another model, unsaid
+            "CLAUDE_CODE_MAX_RETRIES": str(RETRIES),
+        }
         if self.offline_url is None:
             return env
         inherited = [name for name in os.environ if name.startswith(STEERING) or "PROXY" in name.upper()]

@@ -1,6 +1,16 @@
 """The words for each way that a leg fails: a code for programs, and the cause and cure for people."""
 
+import re
+from collections.abc import Iterable
+
 from dayflow.run.legs import Leg, LegFailed
+
+HOPELESS = ("no_credit", "spend_cap")  # the account may not spend, so no other leg would fare better
+
+
+def hopeless(legs: Iterable[Leg]) -> LegFailed | None:
+    """The failure among these legs after which no other should start."""
+    return next((LegFailed(leg, leg.error, leg.problem or "") for leg in legs if leg.error in HOPELESS), None)
 
 
 def out_of_turns(leg: Leg) -> LegFailed:
@@ -17,8 +27,18 @@ def out_of_time(leg: Leg, seconds: float) -> LegFailed:
 
 
 def cut_short(leg: Leg, stop_reason: str | None) -> LegFailed:
+    if stop_reason == "refusal":
+        return refused(leg)
     problem = f"The model stopped without a whole answer ({stop_reason}). Try again, or give it less to read."
     return LegFailed(leg, "incomplete", problem)
+
+
+def refused(leg: Leg) -> LegFailed:
+    problem = (
+        f"{leg.model} declined to answer, probably over something that it was given to read. "
+        "Try another model, with --model or --specialist-model."
+    )
+    return LegFailed(leg, "refused", problem)
 
 
 def bad_shape(leg: Leg, fault: str) -> LegFailed:
@@ -27,7 +47,17 @@ def bad_shape(leg: Leg, fault: str) -> LegFailed:
 
 
 def api_error(leg: Leg, status: int | None, detail: str) -> LegFailed:
+    """An account that may not spend gets a 400 or a 429 like any other. Only the words tell them apart."""
     match status:
+        case int() if status == 402 or re.search(r"credit balance|billing_error", detail, re.IGNORECASE):
+            code = "no_credit"
+            problem = "The API account is out of credit. Add some under Billing in the Claude Console."
+        case int() if re.search(r"API usage limits|spend[ _]limit", detail, re.IGNORECASE):
+            code = "spend_cap"
+            problem = (
+                "The API account has reached its spend limit. Raise the limit in the Claude Console, "
+                "or wait for next month."
+            )
         case 401 | 403:
             code, problem = "auth", f"The API refused the key ({status}). Check ANTHROPIC_API_KEY."
         case 404:

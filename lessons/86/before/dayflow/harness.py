@@ -166,6 +166,8 @@ def outcome(stream: Stream) -> Answer:
     result, leg, texts = stream.result, stream.leg, tuple(stream.texts) or ("",)
     if result is None:
         raise failures.harness_died(leg, "it gave no result")
+    if stream.stop_reason == "refusal":
+        raise failures.refused(leg)
     if result.subtype == "error_max_turns":
         raise failures.out_of_turns(leg)
     if result.subtype == "error_max_budget_usd":
