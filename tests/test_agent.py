@@ -12,6 +12,7 @@ import pytest
 from dayflow.offline import Reply, roles
 from dayflow.run.endpoint import Endpoint
 from dayflow.settings import paths
+from dayflow.tools import REGISTRY, Arguments, Tool
 
 
 async def test_the_agent_has_our_tools_our_date_and_nothing_inherited(watched, trap):
@@ -106,6 +107,26 @@ def test_trace_sets_each_result_beside_what_the_model_received(cli, brief, home)
     assert "received every result" in cli("trace").stdout
     assert cli("trace", "nonsense").exit_code == 2
     assert not paths.run_folder(home, run["run"]).stat().st_mode & 0o077
+
+
+async def test_trace_shows_a_preview_whole_and_only_the_start_of_a_result(cli, watched, monkeypatch):
+    archive = Tool(
+        "read_archive", "read", "Read it all.", Arguments, lambda run, args: {"text": "z" * 66_000}
+    )
+    monkeypatch.setitem(REGISTRY, archive.name, archive)
+    reads = Reply(calls=(("read_archive", {}), ("read_tasks", {})))
+    _, model = await watched(lambda request: Reply("Done.") if request.calls else reads, engine="sdk")
+    [preview] = model.exchanges[-1].request.calls_to("read_archive")
+
+    full = cli("trace", "--full").stdout
+    assert preview.result.startswith("<persisted-output>") and preview.result.strip() in full
+    assert len(full) < 5_000 and "--whole" in full
+    assert "z" * 66_000 in cli("trace", "--whole").stdout
+    assert "read_archive" not in cli("trace", "--whole", "--leg", "agent", "--tool", "read_tasks").stdout
+    [call] = json.loads(cli("trace", "--tool", "read_archive", "--format", "json").stdout)["calls"]
+    assert "z" * 66_000 in call["returned"]
+    refused = cli("trace", "--leg", "inbox")
+    assert refused.exit_code == 2 and "one of: agent" in refused.stderr
 
 
 def test_old_transcripts_are_pruned(home):

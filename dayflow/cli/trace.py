@@ -1,17 +1,29 @@
 import json
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from dayflow.cli.options import TextOrJson
+from dayflow.errors import UsageError
 from dayflow.settings import Settings
 from dayflow.text import count, one_line, visible
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from dayflow.store.transcripts import Delivery
+
+RETURNED_SHOWN = 400  # characters
+RECEIVED_SHOWN = 3000  # room for all of the harness's 2 KB preview
 
 
 def trace(
     run: Annotated[str, Argument(help="Any part of a run's id. Default: the latest run.")] = "",
-    full: Annotated[bool, Option("--full", help="Print the results themselves. They hold mail.")] = False,
+    full: Annotated[bool, Option("--full", help="Print the start of each result. They hold mail.")] = False,
+    whole: Annotated[bool, Option("--whole", help="Print each result to its end.")] = False,
+    leg: Annotated[str, Option(help="Only the calls that this leg made.")] = "",
+    tool: Annotated[str, Option(help="Only the calls to this tool.")] = "",
     format: TextOrJson = "text",
 ) -> None:
     """Compare tool results with what the model received."""
@@ -19,7 +31,7 @@ def trace(
     from dayflow.store.transcripts import deliveries, find
 
     past = find(Settings(), run)
-    found = deliveries(Settings(), past)
+    found = _only(_only(deliveries(Settings(), past), "leg", leg), "tool", tool)
     if format == "json":
         calls = [asdict(d.call) | {"received": d.received, "differs": d.differs} for d in found]
         return render.print_json({"run": past.id, "engine": past.label, "calls": calls})
@@ -48,12 +60,29 @@ def trace(
         out.print(f"≠ {count(unsent, 'result')} never reached a model: the leg ended first.", style="red")
     if found and not cut and not unsent:
         out.print("The model received every result as the tool returned it.")
-    for delivery in found if full else ():
+    for delivery in found if full or whole else ():
         out.print(f"\n{delivery.call.leg}: {one_line(delivery.call.tool)} returned", style="bold")
-        out.print(visible(delivery.call.returned), soft_wrap=True)
+        _print_start(out, delivery.call.returned, None if whole else RETURNED_SHOWN)
         if delivery.differs:
             out.print("The model received", style="bold red")
-            out.print(visible(delivery.received or "nothing"), soft_wrap=True)
+            _print_start(out, delivery.received or "nothing", None if whole else RECEIVED_SHOWN)
+
+
+def _only(found: list["Delivery"], field: str, wanted: str) -> list["Delivery"]:
+    if not wanted:
+        return found
+    names = dict.fromkeys(getattr(delivery.call, field) for delivery in found)
+    if wanted not in names:
+        others = f"Use one of: {one_line(', '.join(names))}." if names else "The run called no tool."
+        raise UsageError(f"No call matches --{field} {wanted!r}. {others}")
+    return [delivery for delivery in found if getattr(delivery.call, field) == wanted]
+
+
+def _print_start(out: "Console", text: str, most: int | None) -> None:
+    start = text[:most]
+    out.print(visible(start), soft_wrap=True)
+    if rest := len(text) - len(start):
+        out.print(f"… and {count(rest, 'more character')}. See them with --whole.", style="dim")
 
 
 def _size(text: str) -> str:
