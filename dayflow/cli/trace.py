@@ -21,10 +21,10 @@ RECEIVED_SHOWN = 3000  # room for all of the harness's 2 KB preview
 def trace(
     run: Annotated[str, Argument(help="Any part of a run's id. Default: the latest run.")] = "",
     full: Annotated[bool, Option("--full", help="Print the start of each result. They hold mail.")] = False,
+    format: TextOrJson = "text",
     whole: Annotated[bool, Option("--whole", help="Print each result to its end.")] = False,
     leg: Annotated[str, Option(help="Only the calls that this leg made.")] = "",
     tool: Annotated[str, Option(help="Only the calls to this tool.")] = "",
-    format: TextOrJson = "text",
 ) -> None:
     """Compare tool results with what the model received."""
     from dayflow.cli import render
