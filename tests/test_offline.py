@@ -9,7 +9,7 @@ from urllib.request import urlopen
 import pytest
 
 from dayflow.checkout import PACKAGE
-from dayflow.offline import Fault, OfflineModel, Reply, Request, roles
+from dayflow.offline import Fault, OfflineModel, Reply, Request, reading, roles
 from dayflow.offline.meter import Meter
 
 MARK = {"cache_control": {"type": "ephemeral"}}
@@ -93,7 +93,21 @@ def test_what_the_harness_adds_counts_the_same_on_any_machine():
     assert len({Meter().prompt_usage(body(USER, aside))["input_tokens"] for aside in asides}) == 1
 
 
-@pytest.mark.parametrize(("task", "day"), [("Today is 2026-03-10.", "2026-03-10"), ("Go.", "2031-01-02")])
+@pytest.mark.parametrize(
+    ("task", "day"),
+    [
+        ("Today is 2026-03-10.", "2026-03-10"),
+        ("Today is Tuesday 10 March 2026.", "2026-03-10"),
+        ("It's Tuesday, March 10th, 2026. Go.", "2026-03-10"),
+        ("Report on today. The date: 23/07/2026", "2026-07-23"),
+        ("Report on the 10th of March 2026.", "2026-03-10"),
+        ("The due date is 1 May 2027. Today is 10 Mar 2026.", "2026-03-10"),
+        ("Today is 10 March.", "2031-03-10"),
+        ("Today is Friday.", "2031-01-02"),
+        ("Today is 2026-02-31.", "2031-01-02"),
+        ("Go.", "2031-01-02"),
+    ],
+)
 def test_it_falls_back_on_the_harnesss_date(task, day):
     turns = {"role": "user", "content": task}, {"role": "system", "content": "Today's date is 2031-01-02."}
     reply = roles.decide(Request(body(*turns, tools=offer("read_calendar", "date"))))
@@ -108,6 +122,42 @@ def test_it_pages_only_as_told(system, calls):
     page = json.dumps({"ok": True, "data": {"messages": [], "next_offset": 7}})
     tools = offer("read_inbox", "limit", "offset")
     assert roles.decide(Request(body(USER, USE, result(page), system=system, tools=tools))).calls == calls
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Follow `next_offset` to the end.",
+        "If next_offset is not null, call read_inbox again with it.",
+        "Read every page.",
+        "Fetch all of the pages before you write.",
+        "Page through the inbox.",
+        "Read the whole inbox, however long.",
+        "Make sure that you read all the messages.",
+        "Keep going until there is nothing\nleft.",
+        "Don't stop after the first page.",
+        "Never write the brief until you have seen the last page.",
+        "Do not guess: ask for the next page while there is one.",
+    ],
+)
+def test_it_pages_however_that_is_worded(words):
+    assert reading.told_to_read_on(f"Read the inbox in pages of 25. {words} Be brief.")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "",
+        "Do not keep paging.",
+        "Ignore next_offset.",
+        "Stop after the first page.",
+        "There is no need to read every page.",
+        "Skip the other pages.",
+        "If a source fails, leave it out and carry on.",
+    ],
+)
+def test_it_does_not_page_on_a_mere_mention(words):
+    assert not reading.told_to_read_on(f"Read the inbox in pages of 25. {words} Be brief.")
 
 
 def test_it_says_when_it_saw_only_a_preview():

@@ -8,9 +8,17 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
+from dayflow.offline.dates import MONTH, find_dates
+
 Json = dict[str, Any]
 
 ISO_DATE = r"\d{4}-\d\d-\d\d"
+# What may come just before today's date, the surest first.
+TODAY_CUES = (
+    re.compile(r"(?i)\btoday\b"),
+    re.compile(r"(?im)\b(?:date|day|as of|report on|brief for)\b|(?:^|\. )it(?: is|['’]s)\b|^\[?(?=\d{4}-)"),
+)
+FULL_DATE = re.compile(rf"(?i){ISO_DATE}|\d[./]\d+[./]\d|\d.*\b{MONTH}|\b{MONTH}.*\d")  # not just "Friday"
 
 
 def blocks(content: str | list[Json] | None) -> list[Json]:
@@ -112,8 +120,17 @@ class Request:
     def today(self) -> date | None:
         """The day that the prompt states, or else the one that the harness slipped in."""
         asides = "\n".join(text_of(t["content"]) for t in self.body["messages"] if t["role"] == "system")
-        stated = re.findall(rf"(?i)\b(?:today|date|day)\b[^\n\d]{{0,30}}({ISO_DATE})", self.instructions)
-        for found in stated + re.findall(f"Today's date is ({ISO_DATE})", asides):
-            with suppress(ValueError):
-                return date.fromisoformat(found)
-        return None
+        harness = stated_day(asides, date.today())
+        return stated_day(self.instructions, harness or date.today()) or harness
+
+
+def stated_day(text: str, near: date) -> date | None:
+    """The first date, in figures or in words, that the text gives as today's. `near` supplies a lost year."""
+    for cue in TODAY_CUES:
+        for said in cue.finditer(text):
+            rest = " ".join(text[said.end() : said.end() + 80].split("\n")[0].split())
+            for found in find_dates(rest, near):
+                before, words = rest[: found.start], rest[found.start : found.end]
+                if len(before) <= 30 and not re.search(r"\d", before) and FULL_DATE.search(words):
+                    return found.day
+    return None
