@@ -1,56 +1,96 @@
-"""`dayflow exercise`: break the pipeline, mend it, and have the mend checked."""
+"""`dayflow exercise`: mend what is broken, build an app of your own, and have both checked."""
 
 import json
+import sys
 import textwrap
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from dayflow.checkout import ROOT, lesson
+from dayflow.text import visible
 
 if TYPE_CHECKING:
+    from dayflow.course.builds import Build
     from dayflow.course.exercises import Exercise
 
-app = typer.Typer(help="Break the pipeline, mend it, and check your fix.", no_args_is_help=True)
+app = typer.Typer(help="Mend the pipeline, build your own, and check your work.", no_args_is_help=True)
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="From `dayflow exercise list`.")]
+CLEAR = "\x1b[H\x1b[2J"
 
 
 @app.command("list")
 def list_(format: Annotated[Literal["text", "json"], typer.Option(help="How to print it.")] = "text") -> None:
     """List the exercises, up to the lesson that is checked out."""
-    from dayflow.course import breaking, exercises
+    from dayflow.course import breaking, exercises, progress, workshop
 
-    found = exercises.load(ROOT)
+    found = exercises.every(ROOT)
     if format == "json":
         rows = [{"id": e.id, "lesson": e.lesson, "title": e.title, "kind": e.kind} for e in found]
         print(json.dumps(rows, indent=2))
         return
+    notes = {e.id: " (started)" for e in found if e.kind == "build" and workshop.started(ROOT, e)}
+    notes |= dict.fromkeys(progress.passed(ROOT), " (done)")
+    notes |= dict.fromkeys(breaking.still_broken(ROOT), " (broken now)")
     width = max((len(exercise.id) for exercise in found), default=0)
-    broken = breaking.still_broken(ROOT)
     for exercise in found:
-        title = exercise.title + (" (broken now)" if exercise.id in broken else "")
+        title = exercise.title + notes.get(exercise.id, "")
         start = f"{exercise.id:{width}}  {exercise.kind:7}  "
         print(textwrap.fill(title, 80, initial_indent=start, subsequent_indent=" " * len(start)))
-    print("\nBegin either kind with `dayflow exercise break ID`.")
+    print("\nBegin any of them with `dayflow exercise start ID`.")
 
 
-@app.command("break")
-def break_(name: Id) -> None:
-    """Make the exercise's edit in the source, and say what to run."""
-    from dayflow.course import breaking
+@app.command("break", help="The same as start.")
+@app.command()
+def start(name: Id) -> None:
+    """Write a skeleton into workshop/, or break the source."""
+    from dayflow.course import breaking, workshop
 
     exercise = _find(name)
-    paths = " and ".join(dict.fromkeys(edit.path for edit in exercise.edits))
-    if exercise.kind == "measure":
+    if exercise.kind == "build":
+        fresh = workshop.start(ROOT, exercise)
+        did = (
+            f"Wrote {exercise.path}." if fresh else f"You have {exercise.path} already, so it was left alone."
+        )
+    elif exercise.kind == "measure":
         did = "This one is a measurement, so nothing was edited."
     else:
+        paths = " and ".join(dict.fromkeys(edit.path for edit in exercise.edits))
         did = f"Edited {paths}." if breaking.break_(ROOT, exercise) else f"Already broken, in {paths}."
     print(f"{exercise.id}: {exercise.title}", _wrap(did), _wrap(exercise.task), sep="\n\n")
     print("\nRun:", *exercise.run, sep="\n  ")
     print(f"\nTo check: dayflow exercise check {name}\nStuck?    dayflow exercise hint {name}")
-    if exercise.edits:
+    if exercise.kind == "break":
         print(f"To undo:  dayflow exercise restore {name}")
+
+
+@app.command()
+def check(
+    name: Id,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Check again at each save, until it passes.")
+    ] = False,
+) -> None:
+    """Judge your work by how it behaves. Always offline."""
+    from dayflow.course import checking
+
+    exercise = _find(name)
+    for _ in checking.saves(ROOT, exercise):
+        if watch:
+            print(CLEAR if sys.stdout.isatty() else "", end="")
+            print(f"Checking {name}…\n", flush=True)
+        passed, saw = checking.check(ROOT, exercise)
+        if saw:
+            print(visible(saw), end="\n\n")
+        if passed:
+            measured = exercise.kind == "measure"
+            print("Measured offline: tokens and dollars are estimates." if measured else f"{name} passes.")
+            return
+        print(f"{name} fails. For a hint: dayflow exercise hint {name}")
+        if not watch:
+            raise typer.Exit(1)
+        print("Waiting for you to save. Ctrl-C stops.", flush=True)
 
 
 @app.command()
@@ -66,19 +106,19 @@ def hint(
 
 
 @app.command()
-def check(name: Id) -> None:
-    """Judge your fix by how it behaves, or take the measurement. Always offline."""
-    from dayflow.course import exercises
-    from dayflow.text import visible
-
+def solution(name: Id) -> None:
+    """Print the course's answer. Your files are left alone."""
     exercise = _find(name)
-    passed, saw = exercises.check(ROOT, exercise)
-    if saw:
-        print(visible(saw), end="\n\n")
-    if not passed:
-        print(f"{name} fails. For a hint: dayflow exercise hint {name}")
-        raise typer.Exit(1)
-    print(f"{name} passes." if exercise.edits else "Measured offline: tokens and dollars are estimates.")
+    if exercise.kind == "build":
+        sys.stdout.write(exercise.solution())
+    elif exercise.kind == "measure":
+        print(f"This one is a measurement. For its figures: dayflow exercise check {name}")
+    else:
+        for edit in exercise.edits:
+            print(f"In {edit.path}:")
+            for mark, text in (("-", edit.new), ("+", edit.old)):
+                print("".join(f"{mark} {line}\n" for line in text.splitlines()), end="")
+        print(f"\nTo put that back: dayflow exercise restore {name}")
 
 
 @app.command()
@@ -86,7 +126,12 @@ def restore(name: Id) -> None:
     """Undo this exercise's edit, and keep your other changes."""
     from dayflow.course import breaking, exercises
 
-    changed = breaking.restore(ROOT, _find(name))
+    exercise = _find(name)
+    if exercise.kind == "build":
+        print(f"Nothing to restore: {exercise.path} is your own work.")
+        print(f"To begin again, rename or delete it, and run: dayflow exercise start {name}")
+        return
+    changed = breaking.restore(ROOT, exercise)
     for path, yours in changed.items():
         print(f"Restored {path}.")
         if yours:
@@ -106,7 +151,7 @@ def warn_if_broken() -> None:
             typer.echo(f"This code is broken on purpose. To undo: dayflow exercise restore {name}", err=True)
 
 
-def _find(name: str) -> "Exercise":
+def _find(name: str) -> "Exercise | Build":
     from dayflow.course import exercises
 
     return exercises.find(ROOT, name)

@@ -22,13 +22,17 @@ AUTHORS = "For authors"
 
 @app.command("list")
 def list_() -> None:
-    """List the lessons."""
-    from dayflow.course import manifest
+    """List the lessons, and how far you have got."""
+    from dayflow.course import manifest, route
 
-    here = manifest.current(ROOT)
-    for lesson in manifest.lessons(ROOT):
-        print(f"{lesson.number}  {lesson.title}{'  (you are here)' if lesson.number == here else ''}")
-    print("\nRead one with `dayflow lesson show N`. Get its code with `dayflow lesson start N`.")
+    stops, here = route.stops(ROOT), manifest.current(ROOT)
+    width = max(len(stop.lesson.title) for stop in stops)
+    for stop in stops:
+        title = stop.lesson.title + ("  (you are here)" if stop.lesson.number == here else "")
+        print(f"{stop.lesson.number}  {title:{width + 16 * bool(here)}}  {stop.progress}".rstrip())
+    print("\nTo read one:     dayflow lesson show N")
+    print("To get its code: dayflow lesson start N")
+    print("To carry on:     dayflow lesson next")
 
 
 @app.command()
@@ -58,6 +62,21 @@ def start(number: Number) -> None:
     notes = moving.start(ROOT, lesson)
     print(f"You are at lesson {lesson.number}: {lesson.title}.", *notes, sep="\n\n")
     print(f"\nRead it with `dayflow lesson show {lesson.number}`. The finished app is `git checkout main`.")
+
+
+@app.command("next")
+def next_() -> None:
+    """Go on to the next lesson. From main, go to where you left off."""
+    from dayflow.course import manifest, route
+
+    stops, here = route.stops(ROOT), manifest.current(ROOT)
+    left = [name for stop in stops if stop.lesson.number == here for name in stop.left]
+    if lesson := route.following(stops, here):
+        start(str(lesson.number))
+    else:
+        print(f"Lesson {stops[-1].lesson.number} is the last. The finished app is `git checkout main`.")
+    if left:
+        print(f"\nStill to do from lesson {here}, at any time:", *left, sep="\n  ")
 
 
 @app.command()

@@ -58,13 +58,18 @@ def restore(root: Path, exercise: Exercise) -> dict[str, Path | None]:
     return changed
 
 
+def begun(root: Path, exercise: Exercise) -> bool:
+    """Whether it has been broken and not restored. It may have been mended since."""
+    return (root / STATE / exercise.id).is_dir()
+
+
 def still_broken(root: Path) -> list[str]:
     """The exercises whose edits are in the source now."""
-    begun = [exercise for exercise in exercises.load(root) if (root / STATE / exercise.id).is_dir()]
     return [
         exercise.id
-        for exercise in begun
-        if any(
+        for exercise in exercises.load(root)
+        if begun(root, exercise)
+        and any(
             (root / edit.path).is_file() and edit.seems_applied(_read(root / edit.path))
             for edit in exercise.edits
         )
@@ -80,7 +85,7 @@ def _undo(root: Path, exercise: Exercise, edit: Edit, text: str) -> str:
     for original in originals:
         if (undone := edits.undo_untouched(edit, text, original)) is not None:
             return undone
-    if edit.fits(text) and not edit.seems_applied(text) and not (root / STATE / exercise.id).exists():
+    if edit.fits(text) and not edit.seems_applied(text) and not begun(root, exercise):
         return text  # never broken
     if not originals:
         raise DayflowError(

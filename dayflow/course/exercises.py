@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from dayflow.course import manifest, sandbox
+from dayflow.course import builds, manifest, sandbox
+from dayflow.course.builds import Build
 from dayflow.course.edits import Edit
 from dayflow.errors import UsageError
 
@@ -42,7 +43,7 @@ class Exercise:
 
 
 def load(root: Path) -> list[Exercise]:
-    """The exercises of this checkout: its lesson's and the earlier ones, or all of them on main."""
+    """The breaks and measurements of this checkout: its lesson's and the earlier ones, or all on main."""
     found: list[Exercise] = []
     for lesson in manifest.lessons(root):
         path = root / "lessons" / str(lesson.number) / "exercises.py"
@@ -55,8 +56,15 @@ def load(root: Path) -> list[Exercise]:
     return found
 
 
-def find(root: Path, name: str) -> Exercise:
-    for exercise in load(root):
+def every(root: Path) -> list[Exercise | Build]:
+    """Those and the build exercises, in the order in which a learner meets them."""
+    found: list[Exercise | Build] = [*load(root)]
+    found += [build for lesson in manifest.lessons(root) if (build := builds.of_lesson(root, lesson.number))]
+    return sorted(found, key=lambda exercise: exercise.lesson)
+
+
+def find(root: Path, name: str) -> Exercise | Build:
+    for exercise in every(root):
         if exercise.id == name:
             return exercise
     here = manifest.current(root)

@@ -74,8 +74,10 @@ def _run(name: str, args: list[str], stdin: str, env: dict[str, str] | None) -> 
 
 def judge(name: str) -> int:
     """The body of the process that `dayflow exercise check` starts."""
+    exercise = find(ROOT, name)
+    assert isinstance(exercise, Exercise)
     try:
-        print(find(ROOT, name).check() or "")
+        print(exercise.check() or "")
     except Failed as failure:
         print(failure)
     except Exception as error:  # the learner's code may raise anything

@@ -1,4 +1,4 @@
-"""A toy course of three lessons, in a git repository of its own, run by the real machinery."""
+"""Two courses for the real machinery: a toy of three lessons, and a throwaway clone of the real one."""
 
 import os
 import shutil
@@ -7,10 +7,12 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from dayflow.checkout import PACKAGE
+from dayflow.checkout import PACKAGE, ROOT
 from dayflow.cli import exercise, lesson
-from dayflow.course import git, older
+from dayflow.course import git, manifest, older, sandbox, tags
 from dayflow.errors import DayflowError
+
+CI = {"CI": os.environ.get("CI", "")}  # read now: each test's environment is cleared
 
 SHOP = '''\
 """A shop."""
@@ -115,9 +117,10 @@ def toy_template(tmp_path_factory):
     toy = Toy(tmp_path_factory.mktemp("toy"), None)
     for path, text in FILES.items():
         toy.write(path, text)
-    for path in ["__init__.py", "checkout.py", "errors.py", "text.py", "cli/exercise.py"]:
+    for path in ["checkout.py", "errors.py", "text.py", "cli/exercise.py"]:
         toy.write(f"dayflow/{path}", (PACKAGE / path).read_text())
-    toy.write("dayflow/cli/__init__.py", "")
+    for path in ["__init__.py", "cli/__init__.py"]:
+        toy.write(f"dayflow/{path}", "")
     shutil.copytree(PACKAGE / "course", toy.root / "dayflow/course", ignore=lambda *_: ["__pycache__"])
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
@@ -131,3 +134,39 @@ def toy_template(tmp_path_factory):
 @pytest.fixture
 def toy(toy_template, tmp_path, monkeypatch):
     return Toy(shutil.copytree(toy_template, tmp_path / "toy"), monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    root = tmp_path_factory.mktemp("built")
+    git.export(ROOT, tags.main_files(ROOT, working_tree=True), root)
+    for each in manifest.lessons(ROOT):  # so that a lesson can be tested while the one before it is unwritten
+        if not (folder := root / "lessons" / str(each.number)).exists():
+            folder.mkdir()
+            (folder / "unwritten").touch()
+    git.run(root, "init", "--initial-branch=main")
+    git.run(root, "add", "--all", "--force")
+    author = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
+    git.run(root, *author, "commit", "--no-gpg-sign", "--message=The working tree")
+    tags.build(root)
+    return root
+
+
+@pytest.fixture
+def at(built, tmp_path):
+    """Check out a tag. Gives a function that runs a command there and returns what it printed."""
+
+    def checkout(name):
+        tree = tmp_path / "tree"
+        git.run(built, "clone", "--shared", "--branch", name, str(built), str(tree))
+        sandbox.link_node_modules(ROOT, tree)
+        env = sandbox.environment(tree, tmp_path) | CI
+
+        def run(command, code=0):
+            exited, said = sandbox.run(["bash", "-c", command], tree, env, seconds=900)
+            assert exited == code, f"At {name}, `{command}` exited with {exited}:\n{said}"
+            return said
+
+        return run
+
+    return checkout

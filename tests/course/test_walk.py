@@ -1,21 +1,19 @@
 """The real course, tag by tag, in a throwaway clone of the working tree. One lesson: `-m course -k 86`."""
 
 import json
-import os
 import re
 import shlex
 
 import pytest
 
 from dayflow.checkout import ROOT, covers
-from dayflow.course import exercises, git, manifest, older, render, sandbox, tags
+from dayflow.course import exercises, git, manifest, older, render
 
 pytestmark = pytest.mark.course
 
 LESSONS = manifest.lessons(ROOT)
 EXERCISES = exercises.load(ROOT)
 PAGES = [] if manifest.current(ROOT) or not git.is_clone(ROOT) else render.pages(ROOT, [])
-CI = {"CI": os.environ.get("CI", "")}  # read now: each test's environment is cleared
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.tag)
 
 BREAK_AND_RESTORE_ALL = """
@@ -28,42 +26,6 @@ for exercise in exercises.load(ROOT):
         assert not breaking.break_(ROOT, exercise), f"{exercise.id} breaks twice"
         assert not any(breaking.restore(ROOT, exercise).values()), f"{exercise.id} is not undone cleanly"
 """
-
-
-@pytest.fixture(scope="session")
-def built(tmp_path_factory):
-    root = tmp_path_factory.mktemp("built")
-    git.export(ROOT, tags.main_files(ROOT, working_tree=True), root)
-    for lesson in LESSONS:  # so that a lesson can be tested while the one before it is unwritten
-        if not (folder := root / "lessons" / str(lesson.number)).exists():
-            folder.mkdir()
-            (folder / "unwritten").touch()
-    git.run(root, "init", "--initial-branch=main")
-    git.run(root, "add", "--all", "--force")
-    author = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
-    git.run(root, *author, "commit", "--no-gpg-sign", "--message=The working tree")
-    tags.build(root)
-    return root
-
-
-@pytest.fixture
-def at(built, tmp_path):
-    """Check out a tag. Gives a function that runs a command there and returns what it printed."""
-
-    def checkout(name):
-        tree = tmp_path / "tree"
-        git.run(built, "clone", "--shared", "--branch", name, str(built), str(tree))
-        sandbox.link_node_modules(ROOT, tree)
-        env = sandbox.environment(tree, tmp_path) | CI
-
-        def run(command, code=0):
-            exited, said = sandbox.run(["bash", "-c", command], tree, env, seconds=900)
-            assert exited == code, f"At {name}, `{command}` exited with {exited}:\n{said}"
-            return said
-
-        return run
-
-    return checkout
 
 
 def changed(built, lesson):

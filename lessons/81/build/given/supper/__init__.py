@@ -1,0 +1,1 @@
+"""Supper works out what to cook tonight."""

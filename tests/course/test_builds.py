@@ -1,0 +1,68 @@
+"""The real build exercises. Each builds/N/ holds another honest answer and a cheat. One lesson: `-k 86`."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from dayflow.checkout import ROOT
+from dayflow.course import builds, manifest
+
+pytestmark = pytest.mark.course
+
+LESSONS = manifest.lessons(ROOT)
+BUILDS = [build for lesson in LESSONS if (build := builds.of_lesson(ROOT, lesson.number))]
+MAIN = 'if __name__ == "__main__":'
+each_build = pytest.mark.parametrize("build", BUILDS, ids=lambda build: build.id)
+
+
+def answer(build, name):
+    return (Path(__file__).with_name("builds") / str(build.lesson) / f"{name}.py").read_text("utf-8")
+
+
+def written_into(build, code):
+    """The skeleton, with this code defined over its blanks. `from skeleton import` is for the linter."""
+    code = re.sub(r"(?m)^from skeleton import .*", "", code)
+    return build.skeleton().replace(MAIN, f"{code}\n\n{MAIN}")
+
+
+def test_every_lesson_has_one():
+    assert [build.lesson for build in BUILDS] == [lesson.number for lesson in LESSONS]
+    assert len({build.file for build in BUILDS}) == len(BUILDS)
+
+
+@each_build
+def test_it_asks_for_10_to_60_lines_and_nothing_of_dayflows(build):
+    lines = [
+        line
+        for found in builds.ANSWER.finditer((build.folder / "solution.py").read_text("utf-8"))
+        for line in found["code"].split("\n")
+        if line.strip()
+    ]
+    assert 10 <= len(lines) <= 60
+    assert build.id.startswith(f"{build.lesson}-") and build.hints
+    assert not re.search(r"(?m)^\s*(from|import) dayflow", build.solution())
+
+
+@each_build
+def test_at_its_tag_the_skeleton_fails_and_the_solution_passes_and_runs(at, build):
+    run = at(f"lesson-{build.lesson}")
+    # The comment makes the check run the skeleton, where it would only have recognised it.
+    run(f"dayflow exercise start {build.id} && echo '# Mine.' >>{build.path}")
+    assert re.search("NotImplementedError|yours to write", run(f"dayflow exercise check {build.id}", code=1))
+    run(f"dayflow exercise solution {build.id} >{build.path} && dayflow exercise check {build.id}")
+    assert "Traceback" not in run(build.run[0])
+    assert "workshop" not in run("git status --short")
+
+
+@each_build
+def test_on_main_another_answer_passes_and_a_cheat_fails(at, build, tmp_path):
+    run = at("main")
+    run(f"dayflow exercise start {build.id}")
+    (tmp_path / "tree" / build.path).write_text(written_into(build, answer(build, "other")), "utf-8")
+    run(f"dayflow exercise check {build.id}")
+
+    cheat = answer(build, "cheat")
+    (tmp_path / "tree" / build.path).write_text(written_into(build, cheat), "utf-8")
+    said = " ".join(run(f"dayflow exercise check {build.id}", code=1).split())
+    assert re.match("# The check says: (.+)", cheat)[1] in said
