@@ -182,6 +182,8 @@ def outcome(stream: Stream) -> Answer:
         raise LegFailed(
             leg, "incomplete", f"It stopped early: {'; '.join(result.errors or [result.subtype])}"
         )
+    if result.is_error and stream.stop_reason == "max_tokens":  # it has asked the model to go on, in vain
+        raise failures.cut_short(leg, stream.stop_reason)
     if result.is_error:  # an API failure still has the subtype "success"
         raise failures.api_error(leg, result.api_error_status, result.result or "no reason given")
     return Answer(texts[-1], result.structured_output, texts)

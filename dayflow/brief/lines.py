@@ -13,8 +13,8 @@ BOLD = 7  # the level of a line that is all in bold, which models use as a headi
 PARSER = MarkdownIt("zero", {"maxNesting": 100}).enable(
     ["heading", "hr", "list", "blockquote", "emphasis", "backticks", "escape"]
 )
-BULLET = re.compile(r"(?m)^([ \t]*)(?:[•●◦▪‣·→➤☐][ \t]*|(?:[–—]|\d{1,3}[.)])[ \t]+)")
-CHECKBOX = re.compile(r"^\[[ x]\] +")
+BULLET = re.compile(r"(?![-* ]*$)(?:[•●◦▪‣·→➤☐] *|(?:[-*+–—]|\d{1,3}[.)]) +)")
+MARKER = re.compile(r"^(?:\[[ x]\]|\d{1,3}[.)]) +")  # a checkbox, or the number in a heading
 FENCE = re.compile(r"(?m)^[ \t]*(?:(?:```|~~~)[\w-]*|=+)[ \t]*$")  # or an underline
 TABLE_HEAD = re.compile(r"(?m)^.*\|.*\n(?=.*\|)(?=.*--)[ \t|:-]+$")
 TABLE_ROW = re.compile(r"(?m)^[ \t]*\|(.*)\|[ \t]*$")
@@ -35,11 +35,9 @@ class Line:
 
 
 def lines_of(markdown: str) -> Iterator[Line]:
-    markdown = FENCE.sub("", markdown.replace("\r\n", "\n").replace("\r", "\n"))
-    markdown = BULLET.sub(r"\1- ", TABLE_ROW.sub(r"- \1", TABLE_HEAD.sub("", markdown)))
-    source = markdown.split("\n")
+    source = list(_tidied(markdown))
     depth, level, bullet = 0, 0, False
-    for token in PARSER.parse(markdown):
+    for token in PARSER.parse("\n".join(source)):
         if token.tag == "li":
             depth, bullet = depth + token.nesting, token.nesting > 0
         elif token.type.startswith("heading"):
@@ -49,15 +47,28 @@ def lines_of(markdown: str) -> Iterator[Line]:
                 heading = level or BOLD * bool(ALL_BOLD.fullmatch(row.strip()))
                 if bullet:
                     yield Line(plain(row), depth, heading)
-                elif depth and source[token.map[0] + number][:1].isspace():
+                elif depth and source[token.map[0] + number].startswith(" "):
                     yield Line(plain(row), depth + 1)
                 else:
                     yield Line(plain(row), 0, heading, wrapped=number > 0)
                 bullet = False
 
 
+def _tidied(markdown: str) -> Iterator[str]:
+    """Markdown is strict about bullets and their indents. A person goes by which is further to the right."""
+    markdown = FENCE.sub("", re.sub(r"\r\n?", "\n", markdown))
+    indents: list[int] = []  # of the bullets that are open
+    for row in TABLE_ROW.sub(r"- \1", TABLE_HEAD.sub("", markdown)).expandtabs(4).split("\n"):
+        text = row.lstrip(" ")
+        indent, bullet = len(row) - len(text), BULLET.match(text)
+        if text:
+            indents = [outer for outer in indents if outer < indent]
+        yield "  " * len(indents) + (f"- {text[bullet.end() :]}" if bullet else text)
+        indents += [indent] if bullet else []
+
+
 def plain(row: str) -> str:
     """Without emphasis. Backticks stay, since they may mark an id."""
     parts = PARSER.parseInline(row.strip())[0].children or ()
     text = "".join(f"`{part.content}`" if part.type == "code_inline" else part.content for part in parts)
-    return CHECKBOX.sub("", " ".join(text.replace("**", "").split()))
+    return MARKER.sub("", " ".join(text.replace("**", "").split()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 from dayflow.brief import Item, items, matching
 from dayflow.brief.due import could_mean
@@ -40,8 +41,7 @@ class Mail:
         for finding in _one_each(findings):
             due = finding.due
             for message, words, warning in self._about(finding):
-                if not warning and due and not could_mean(f"{message.subject} {message.body}", due):
-                    warning = "the message does not give this date"
+                warning = warning or _doubt_about(due, message)
                 listed.append(replace(items.for_deadline(message, words, due), warning=warning))
             tasks = [self.tasks[id] for id in finding.ids if id in self.tasks and id not in self.messages]
             for task in tasks:
@@ -80,6 +80,14 @@ class Mail:
 def unsourced(words: str, invented: Sequence[str]) -> Item:
     warning = f"cites {', '.join(invented)}, which does not exist" if invented else "cites no message"
     return Item(one_line(words), warning=one_line(warning), invented=tuple(invented))
+
+
+def _doubt_about(due: date | None, message: Message) -> str:
+    if due is None:
+        return "the model gave no clear date"
+    return (
+        "" if could_mean(f"{message.subject} {message.body}", due) else "the message does not give this date"
+    )
 
 
 def _one_each(findings: Sequence[Finding]) -> Iterable[Finding]:

@@ -15,6 +15,7 @@ from dayflow.text import words_of
 Titled = TypeVar("Titled", Event, Task)
 
 PREFIXES = {"re", "fw", "fwd"}  # which a model may leave off a subject
+PLACEHOLDERS = {"sender", "subject"}  # copied from the template, so they claim nothing
 DOMAIN = re.compile(r"@\S+")  # colleagues share one, so it tells no two of them apart
 CLASH = re.compile(r"(?i)\b(?:clash|overlap|conflict)")
 CLOCK = re.compile(r"(?i)\b(\d\d?)(?::(\d\d) ?([ap]m)?| ?([ap]m))")
@@ -97,7 +98,7 @@ def unlabel(words: str, message: Message, senders: Collection[str]) -> Unlabelle
 
 def mistaken(message: Message, sender: str, subject: str) -> bool:
     """A first name will do for a sender, and a paraphrase for a subject."""
-    who, about = set(words_of(DOMAIN.sub("", sender))), set(words_of(subject)) - PREFIXES
+    who, about = (set(words_of(DOMAIN.sub("", text))) - PREFIXES - PLACEHOLDERS for text in (sender, subject))
     right_sender = not who or who & set(words_of(f"{DOMAIN.sub('', message.sender)} {sender_of(message)}"))
     right_subject = 2 * len(about & set(words_of(f"{subject_of(message)} {message.body}"))) >= len(about)
     return not (right_sender and right_subject)
