@@ -30,6 +30,8 @@ def offline(
     """
     from dayflow.offline import OfflineModel, roles
 
+    if not command and sys.argv[-1] == "--":
+        raise UsageError("Name a command after --, as in `dayflow offline -- python my_agent.py`.")
     if command and until_eof:
         raise UsageError("With a command, the model stops when the command does. Leave out --until-eof.")
     decide = roles.decide

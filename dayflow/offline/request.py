@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -87,9 +88,10 @@ class Request:
 
     @cached_property
     def tools(self) -> dict[str, Json]:
-        """The tools on offer, by short name."""
-        offered = self.body.get("tools") or []
-        return {short_name(tool["name"]): tool for tool in offered if not tool.get("defer_loading")}
+        """The tools on offer, by short name. Where two servers use the same one, by full name."""
+        offered = {t["name"]: t for t in self.body.get("tools") or [] if not t.get("defer_loading")}
+        taken = Counter(map(short_name, offered))
+        return {short_name(name) if taken[short_name(name)] == 1 else name: t for name, t in offered.items()}
 
     def takes(self, tool: str, argument: str) -> bool:
         return argument in self.tools[tool].get("input_schema", {}).get("properties", {})

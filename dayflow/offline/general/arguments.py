@@ -5,18 +5,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import chain
 from typing import Any, Self
 
 from dayflow.offline.general import clues, paging, records, words
 from dayflow.offline.general.fields import Field
-from dayflow.offline.general.filling import fill, fits
+from dayflow.offline.general.filling import Exactly, Source, fits
 from dayflow.offline.general.rows import Row, rows_of
-from dayflow.offline.general.turn import Turn
-from dayflow.offline.request import Json
 
-MOST_CALLS = 10  # to one tool, apart from its pages
-AND = r"(?:,? (?:and|or|vs\.?|versus|&) |, )"
+QUOTED_ROWS = 10  # of earlier results, in an argument that takes free text
+BEFORE_A_TOPIC = r"\b(?:about|for|of|on|in|the|my|our)"
 
 
 @dataclass(frozen=True)
@@ -32,6 +29,8 @@ class Arguments:
     usual_number: int = 1
 
     def values(self, field: Field, required: bool) -> Iterator[Any]:
+        if not field.name:
+            return
         if paging.is_paging(field):
             yield from paging.first_values(field, " ".join(self.texts), required)
             return
@@ -74,7 +73,7 @@ class Arguments:
         kind = clues.kind(field)
         if kind == "prose" and field.type == "string":
             yield from re.findall(clues.QUOTED, prompt)
-            yield "\n".join([prompt, *(row.text for row in self.rows[:MOST_CALLS])])
+            yield "\n".join([prompt, *(row.text for row in self.rows[:QUOTED_ROWS])])
         elif kind != "id":
             yield from (v for v in clues.guesses(field, prompt) if not words.stems(v) <= self._own(field))
         if kind == "search":
@@ -107,14 +106,9 @@ class Arguments:
             )
 
         runs = re.findall(r"\w[\w -]*\w", re.sub(r"[\w'’]+", blank, text))
-        after = [
-            run
-            for run in runs
-            if re.search(rf"\b(?:about|for|of|on|in) (?:the |an? )?{re.escape(run)}", text)
-        ]
-        return after + runs
+        return sorted(runs, key=lambda run: not re.search(rf"{BEFORE_A_TOPIC} {re.escape(run)}", text))
 
-    def items(self, field: Field, required: bool) -> Sequence[Self]:
+    def items(self, field: Field, required: bool) -> Sequence[Source]:
         item = field.item(0)
         if any(shape.type in ("object", "array") for shape in item.shapes()):
             return [replace(self)] * required
@@ -125,83 +119,10 @@ class Arguments:
             return []
         listed = [value for row in self.rows for value in row.values(singular)]
         named = clues.choices(item, self.texts[0], "") if "enum" in item.schema else ()
-        values = listed if first in listed else list(dict.fromkeys(named)) or beside(first, self.texts[0])
-        return [replace(self, texts=(f"{field.name}={value}", ""), rows=(), used=[]) for value in values]
+        values = (
+            listed if first in listed else list(dict.fromkeys(named)) or clues.beside(first, self.texts[0])
+        )
+        return [Exactly(value) for value in values]
 
     def inside(self, field: Field) -> Self:
         return self
-
-
-def source_for(tool: Json, turn: Turn) -> Arguments:
-    good = [r for r in reversed(turn.all_results) if not (r.failed or r.cut) and r.tool != tool["name"]]
-    good.sort(key=lambda result: (result not in turn.results, turn.all_results.index(result)))
-    rows = tuple(row for result in good for row in rows_of(result.pieces, result.tool))
-    texts = (*reversed(turn.prompts), turn.system)
-    about = f"{tool['name']} {tool.get('description', '')}"
-    return Arguments(texts, rows, about, turn.request.today or date.today())
-
-
-def is_ready(tool: Json, turn: Turn) -> bool:
-    """Whether the request holds a value for every required argument."""
-    source = replace(source_for(tool, turn), guessing=False)
-    return all(
-        field.type not in ("string", "integer", "number")
-        or "default" in field.schema
-        or "enum" in field.schema
-        or next(source.values(field, True), None) is not None
-        for field in _required(tool)
-    )
-
-
-def for_each(tool: Json, turn: Turn, once: bool) -> list[Json]:
-    """The arguments of each call: one for each thing that the prompt or an earlier result lists."""
-    source, schema = source_for(tool, turn), tool["input_schema"]
-    first: Json = fill(schema, source)
-    for field in _required(tool):
-        value = first.get(field.name)
-        if paging.is_paging(field) or not isinstance(value, str | int) or isinstance(value, bool):
-            continue
-        if str(value) in turn.prompt:
-            others = beside(value, turn.prompt)
-            if len(others) > 1 and sum(each in map(str, first.values()) for each in others) == 1:
-                calls = [first | {field.name: type(value)(each)} for each in others if field.accepts(each)]
-                return calls[:MOST_CALLS] or [first]
-        elif rows := [row for row in source.rows if _names_one(row, field, source.today)]:
-            rows = _singled_out(rows, turn.prompt)[: 1 if once else MOST_CALLS]
-            calls = [fill(schema, replace(source, rows=(row, *source.rows), used=[])) for row in rows]
-            return [call for n, call in enumerate(calls) if call not in calls[:n]]
-    return [first]
-
-
-def beside(value: Any, text: str) -> list[str]:
-    """The value with those that are listed beside it, as in "Oslo, Rome and Lima"."""
-    like = next(
-        (p for p in (clues.ID, clues.NUMBER, clues.NAME) if re.fullmatch(p, str(value))), r"[a-z][\w-]+"
-    )
-    for found in re.finditer(rf"(?:{like})(?:, (?:{like}))*(?:{AND}(?:{like}))", text):
-        listed = clues.names(found[0]) if like == clues.NAME else re.split(AND, found[0])
-        listed = sorted(
-            (each for each in listed if not words.ORDER.fullmatch(each) and words.stems(each)), key=text.find
-        )
-        if str(value) in listed:
-            return listed
-    return [str(value)]
-
-
-def _required(tool: Json) -> list[Field]:
-    top = next(Field.top(tool["input_schema"]).shapes())
-    return [next(field.shapes(), field) for name, field in top.properties.items() if name in top.required]
-
-
-def _names_one(row: Row, field: Field, today: date) -> bool:
-    in_text = clues.lookalikes(field, row.text, today) if clues.kind(field) == "id" and not row.record else ()
-    return clues.kind(field) not in ("prose", "search") and any(
-        True for _ in chain(row.values(field), in_text)
-    )
-
-
-def _singled_out(rows: list[Row], prompt: str) -> list[Row]:
-    """Those that share most words with the prompt, leaving aside the words that every row has."""
-    everywhere = frozenset.intersection(*(words.stems(row.text) for row in rows))
-    scores = [len(words.stems(row.text) & words.stems(prompt) - everywhere) for row in rows]
-    return [row for row, score in zip(rows, scores, strict=True) if score == max(scores)]

@@ -2,7 +2,7 @@
 
 import re
 
-from dayflow.offline.general import arguments, output, paging, words
+from dayflow.offline.general import output, paging, planning, words
 from dayflow.offline.general.turn import Turn
 from dayflow.offline.request import Json, short_name
 
@@ -19,10 +19,11 @@ BUILT_IN_AGENTS = ("claude", "claude-code-guide", "Explore", "general-purpose", 
 
 
 def next_calls(turn: Turn) -> tuple[ToolCall, ...]:
-    tools = [tool for name, tool in turn.offered.items() if _is_the_authors(name, turn)]
-    waiting = [tool for tool in tools if not turn.results_of(tool["name"]) and not _forbidden(tool, turn)]
+    tools = [t for name, t in turn.offered.items() if _is_the_authors(name, turn) and not _forbidden(t, turn)]
+    wanted = _wanted_again(tools, turn) if len(turn.all_results) > len(turn.results) else tools
+    waiting = [tool for tool in wanted if not turn.results_of(tool["name"])]
     handoffs = [tool for tool in tools if HANDS_OVER.fullmatch(_key(tool))]
-    answers = [tool for tool in waiting if ANSWERS.fullmatch(_key(tool))]
+    answers = [tool for tool in tools if ANSWERS.fullmatch(_key(tool))]
     theirs = " ".join(_subagents(turn).values()).replace(",", " ").split()
     work = [tool for tool in waiting if tool not in handoffs + answers and tool["name"] not in theirs]
     return tuple(
@@ -32,19 +33,33 @@ def next_calls(turn: Turn) -> tuple[ToolCall, ...]:
         or _delegate(turn)
         or _first_calls(work, turn)
         or _hand_over(handoffs, [tool for tool in tools if tool not in handoffs], turn)
-        or [call_to(tool, turn) for tool in answers[:1]]
+        or [call_to(tool, turn) for tool in answers[:1] if not turn.results_of(tool["name"])]
     )
 
 
 def call_to(tool: Json, turn: Turn) -> ToolCall:
     """A call that must be made. Its arguments are an answer, unless the tool looks something up."""
     if re.match(r"(?:get|fetch|find|list|look|lookup|read|search|check|query)(?:_|$)", _key(tool)):
-        return tool["name"], arguments.for_each(tool, turn, once=True)[0]
+        return tool["name"], planning.for_each(tool, turn, once=True)[0]
     return tool["name"], output.filled(tool["input_schema"], turn)
 
 
 def _key(tool: Json) -> str:
     return words.snake(short_name(tool["name"]))
+
+
+def _fit(tool: Json, turn: Turn) -> int:
+    return words.shared(f"{short_name(tool['name'])} {tool.get('description', '')}", turn.prompt)
+
+
+def _wanted_again(tools: list[Json], turn: Turn) -> list[Json]:
+    """After the first prompt: the tools that this one mentions, or else the reads that it has news for."""
+    made = [(result.tool, result.args) for result in turn.all_results if result not in turn.results]
+    return [tool for tool in tools if _fit(tool, turn)] or [
+        tool
+        for tool in tools
+        if not _writes(tool) and (tool["name"], planning.for_each(tool, turn, once=True)[0]) not in made
+    ]
 
 
 def _writes(tool: Json) -> bool:
@@ -84,9 +99,9 @@ def _pages(tools: list[Json], turn: Turn) -> list[ToolCall]:
 def _first_calls(tools: list[Json], turn: Turn) -> list[ToolCall]:
     """A tool that lacks a value waits for the others, whose results may hold it."""
     calls = []
-    for tool in [tool for tool in tools if arguments.is_ready(tool, turn)] or tools[:1]:
+    for tool in [tool for tool in tools if planning.is_ready(tool, turn)] or tools[:1]:
         once = _writes(tool) and not re.search(r"(?i)\b(?:each|every|all)\b", f"{turn.system} {turn.prompt}")
-        calls += [(tool["name"], args) for args in arguments.for_each(tool, turn, once)]
+        calls += [(tool["name"], args) for args in planning.for_each(tool, turn, once)]
     return calls
 
 
@@ -114,11 +129,11 @@ def _hand_over(handoffs: list[Json], own: list[Json], turn: Turn) -> list[ToolCa
     """Once in a turn, to the best match for the prompt, unless the agent's own tools match it as well."""
 
     def fit(tool: Json) -> int:
-        return words.shared(f"{short_name(tool['name'])} {tool.get('description', '')}", turn.prompt)
+        return _fit(tool, turn)
 
     best = max(handoffs, key=fit, default=None)
     if not best or any(HANDS_OVER.fullmatch(_key({"name": result.tool})) for result in turn.results):
         return []
-    if len(handoffs) > 1 and own and max(map(fit, own)) >= fit(best):
+    if max(map(fit, own), default=0) >= max(fit(best), 1):
         return []
-    return [(best["name"], arguments.for_each(best, turn, once=True)[0])]
+    return [(best["name"], planning.for_each(best, turn, once=True)[0])]

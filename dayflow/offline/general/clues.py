@@ -13,6 +13,8 @@ NUMBER = r"(?<![\w.:/-])-?\d+(?:,\d{3})*(?:\.\d+)?(?![:/-]?\d)"
 QUOTED = r"""(?<!\w)["“'‘`]([^\n"“”`]{1,200}?)["”'’`](?!\w)"""
 ID = r"(?<![\w-])[A-Za-z]{1,12}[-_]?\d[\w-]*"
 NAME = r"(?<![\w'’-])[A-ZÀ-Þ][\w&-]*(?:(?: de| of| upon)? [A-ZÀ-Þ][\w&-]+)*"
+COMPOUND = r"(?<![\w@./-])[a-z][\w-]*[/_][\w./-]*\w(?![@\w])"  # such as a repository or a table
+AND = r"(?:,? (?:and|or|vs\.?|versus|&) (?:the )?|, )"
 WHEN = re.compile(r"(?i)\w+day|january|february|march|april|may|june|july|august|\w+ember|october")
 SPELT = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
@@ -98,6 +100,7 @@ def guesses(field: Field, text: str) -> Iterator[str]:
     elif field.type == "string":
         yield from re.findall(QUOTED, text)
         if kind(field) in ("", "id", "code", "place", "search"):
+            yield from re.findall(COMPOUND, text)
             yield from _in_direction(field, text, names(text))
             yield from re.findall(ID, text)
 
@@ -108,11 +111,25 @@ def names(text: str) -> list[str]:
     for match in re.finditer(NAME, text):
         first, _, rest = match[0].partition(" ")
         opens = not re.search(r"[\w,] $", text[max(match.start() - 2, 0) : match.start()])
-        plain = words.SMALL.fullmatch(first) or words.ORDER.fullmatch(first)
+        before_a_code = rest.isupper() and not first.isupper()  # as in "Price AAPL"
+        plain = before_a_code or words.SMALL.fullmatch(first) or words.ORDER.fullmatch(first)
         name = rest.removeprefix("of ") if plain and (opens or first == "I") else match[0]
         if name and not WHEN.fullmatch(name):
-            found.append((opens and not plain, name))
+            found.append((opens and not plain and not rest, name))
     return [name for _, name in sorted(found, key=lambda pair: pair[0])]
+
+
+def beside(value: Any, text: str) -> list[str]:
+    """The value with those that are listed beside it, as in "Oslo, Rome and Lima"."""
+    like = next((p for p in (ID, NUMBER, NAME) if re.fullmatch(p, str(value))), r"[a-z][\w-]+")
+    for found in re.finditer(rf"(?:{like})(?:, (?:{like}))*(?:{AND}(?:{like}))", text):
+        listed = names(found[0]) if like == NAME else re.split(AND, found[0])
+        listed = sorted(
+            (each for each in listed if not words.ORDER.fullmatch(each) and words.stems(each)), key=text.find
+        )
+        if str(value) in listed:
+            return listed
+    return [str(value)]
 
 
 def choices(field: Field, text: str, rules: str) -> Iterator[Any]:

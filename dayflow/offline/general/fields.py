@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
-from urllib.parse import unquote
 
-from jsonschema import Draft7Validator, Draft202012Validator
+from jsonschema import Draft7Validator, Draft202012Validator, FormatChecker, SchemaError
 from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
 
 from dayflow.offline.general.words import snake
 from dayflow.offline.request import ISO_DATE, Json
+from dayflow.offline.strict import Refused
 
 # How to know a format in a text, and a value for when the text has none.
 FORMATS = {
@@ -23,7 +25,7 @@ FORMATS = {
     "uri": (r"[a-z]{2,10}://[^\s\"'<>]*[\w/]", "https://example.com/"),
     "hostname": (r"[a-z\d-]{1,63}(?:\.[a-z\d-]+)+", "example.com"),
     "ipv4": (r"\d{1,3}(?:\.\d{1,3}){3}", "192.0.2.1"),
-    "ipv6": (r"[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}", "2001:db8::1"),
+    "ipv6": (r"(?:[\da-f]{1,4}:){7}[\da-f]{1,4}|(?:[\da-f]{1,4}:)*[\da-f]{0,4}::[\da-f:]*", "2001:db8::1"),
     "uuid": (r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", "00000000-0000-4000-8000-000000000000"),
 }
 # The keywords that give a type away, for a schema that names none.
@@ -32,6 +34,15 @@ HINTS = {
     "array": ("items", "prefixItems"),
     "number": ("minimum", "maximum"),
 }
+
+
+def _has_format(name: str, value: object) -> bool:
+    return not isinstance(value, str) or bool(re.fullmatch(FORMATS[name][0], value))
+
+
+CHECKER = FormatChecker(formats=())  # its own checks depend on which extras are installed
+for _name in FORMATS:
+    CHECKER.checks(_name)(partial(_has_format, _name))
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,17 @@ class Field:
 
     @classmethod
     def top(cls, schema: Json) -> Self:
+        try:
+            _draft(schema).check_schema(schema, format_checker=None)
+        except SchemaError as error:
+            raise Refused(f"A JSON schema is not valid at {error.json_path}: {error.message}") from error
         return cls("", schema, schema)
+
+    @classmethod
+    def arguments(cls, tool: Json) -> Self:
+        """A tool's input, as one plain object."""
+        top = cls.top(tool["input_schema"])
+        return next(top.shapes(), top)
 
     def child(self, name: str, schema: Json | bool) -> Self:
         return replace(
@@ -101,24 +122,33 @@ class Field:
             yield self
 
     def accepts(self, value: Any) -> bool:
-        pattern, _ = FORMATS.get(self.schema.get("format", ""), (None, None))
-        if pattern and isinstance(value, str) and not re.fullmatch(pattern, value):
-            return False
-        return bool(self._validator.is_valid(value))
+        try:
+            return bool(self._validator.is_valid(value))
+        except re.error:  # a pattern that JavaScript has and Python lacks
+            return True
+        except Unresolvable as error:
+            raise _dangling(error.ref) from error
 
     @cached_property
     def _validator(self) -> Any:
-        draft = Draft7Validator if "draft-0" in self.root.get("$schema", "") else Draft202012Validator
         # With a registry of its own, jsonschema never fetches a $ref from the network.
-        return draft(self.root, registry=Registry()).evolve(schema=self.schema)
+        return _draft(self.root)(self.root, registry=Registry(), format_checker=CHECKER).evolve(
+            schema=self.schema
+        )
 
     def _target(self, ref: str) -> Any:
-        found: Any = self.root
-        for step in unquote(ref).split("/")[1:]:
-            found = found[
-                int(step) if isinstance(found, list) else step.replace("~1", "/").replace("~0", "~")
-            ]
-        return found
+        try:
+            return Registry().resolver_with_root(DRAFT202012.create_resource(self.root)).lookup(ref).contents
+        except Unresolvable as error:
+            raise _dangling(ref) from error
+
+
+def _draft(schema: Json) -> Any:
+    return Draft7Validator if "draft-0" in str(schema.get("$schema")) else Draft202012Validator
+
+
+def _dangling(ref: str) -> Refused:
+    return Refused(f"A JSON schema has the $ref {ref}, which is not in it. Put its target under $defs.")
 
 
 def _merged(one: Json | bool, other: Json) -> Json:

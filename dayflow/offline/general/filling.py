@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, Protocol
 
 from dayflow.offline.general import placeholders
@@ -28,16 +29,35 @@ class Source(Protocol):
         """The source for this object's properties."""
 
 
+@dataclass(frozen=True)
+class Exactly:
+    """The source of one known value."""
+
+    value: Any
+    usual_number: int = 0
+
+    def values(self, field: Field, required: bool) -> Iterator[Any]:
+        yield self.value
+
+    def items(self, field: Field, required: bool) -> Sequence[Source]:
+        return ()
+
+    def inside(self, field: Field) -> Source:
+        return self
+
+
 def fill(schema: Json, source: Source) -> Any:
     """A schema that nothing fits gets an empty object, and the caller's own check then says why."""
     return next(fits(Field.top(schema), source), {})
 
 
-def fits(field: Field, source: Source, required: bool = True, taken: Sequence[Any] = ()) -> Iterator[Any]:
+def fits(
+    field: Field, source: Source, required: bool = True, taken: Sequence[Any] = (), make_up: bool = True
+) -> Iterator[Any]:
     """The values that fit: those that the source has and then, if one is required, made-up ones."""
     shapes = list(field.shapes())
     found = ((shape, value) for shape in shapes for value in _found(shape, source, required))
-    for shape, value in chain(found, _made_up(shapes, source) if required else ()):
+    for shape, value in chain(found, _made_up(shapes, source) if required and make_up else ()):
         if value not in taken and shape.accepts(value) and field.accepts(value):
             yield value
 
@@ -45,7 +65,7 @@ def fits(field: Field, source: Source, required: bool = True, taken: Sequence[An
 def _found(shape: Field, source: Source, required: bool) -> Iterator[Any]:
     if shape.type == "null":
         return
-    for value in source.values(shape, required) if shape.name else ():
+    for value in source.values(shape, required) if shape.name or not shape.properties else ():
         with suppress(ValueError, TypeError, OverflowError):
             yield _as_type(value, shape)
     if shape.type == "array" and (sources := source.items(shape, required)):
@@ -53,7 +73,9 @@ def _found(shape: Field, source: Source, required: bool) -> Iterator[Any]:
     if shape.type == "object":
         inner = source.inside(shape)
         if required or any(list(inner.values(field, False)) for field in shape.properties.values()):
-            yield _object(shape, inner)
+            yield (first := _object(shape, inner))
+            for name, field in shape.properties.items():  # for a list whose items must differ
+                yield from (first | {name: value} for value in fits(field, inner))
 
 
 def _made_up(shapes: list[Field], source: Source) -> Iterator[tuple[Field, Any]]:
@@ -88,10 +110,7 @@ def _array(shape: Field, sources: Sequence[Source], whole: Source) -> list[Any]:
         if len(items) >= (least if source is whole else most):
             continue
         field, taken = shape.item(len(items)), items if shape.schema.get("uniqueItems") else ()
-        nested = any(each.type == "object" for each in field.shapes())
-        for value in fits(field, source, source is whole or nested, taken):
-            items.append(value)
-            break
+        items += islice(fits(field, source, True, taken, make_up=source is whole), 1)
     return items
 
 

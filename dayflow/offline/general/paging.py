@@ -1,5 +1,6 @@
 """Asking for the next page when a result says that there is one."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +16,7 @@ PAGE_SIZE = 25
 # The arguments that page.
 OFFSET = r"offset|skip|start_(?:index|at|row)"
 PAGE = r"page(?:_(?:number|num|no|index))?"
-CURSOR = r"(?:\w+_)?cursor|(?:page|next|next_page|continuation)_token|continuation|starting_after|marker"
+CURSOR = r"(?:\w+_)?cursor|(?:page|next|next_page|continuation)_token|continuation|(?:starting_)?after|marker"
 SIZE = r"limit|(?:page|batch)_size|per_page|max_(?:results|items|rows)"
 # What a result calls the things that it says about them.
 NEXT = r"next(?:_(?:offset|start|index|page|page_number|cursor|token|page_token))?|end_cursor|continuation\w*"
@@ -29,6 +30,8 @@ ASKED_SIZE = re.compile(
 
 
 def is_paging(field: Field) -> bool:
+    if field.key == "after" and re.search("(?i)date|time", json.dumps(field.schema)):
+        return False
     return bool(re.fullmatch(f"{OFFSET}|{PAGE}|{CURSOR}|{SIZE}", field.key)) or _is_start(field)
 
 
@@ -52,17 +55,14 @@ def first_values(field: Field, prompt: str, required: bool) -> Iterator[Any]:
         yield "" if field.type == "string" and re.fullmatch(CURSOR, field.key) else 0
 
 
-def following(tool: Json, result: Result) -> Json | None:
+def _following(fields: list[Field], result: Result) -> Json | None:
     """The arguments for the page after this result, if it says that there is one."""
     said = _said(result)
     more = [value not in (*NOTHING, "0") for key, value in said.items() if re.fullmatch(MORE, key)]
     if result.failed or result.cut or (more and not any(more)):
         return None
     given = {key: value for key, value in said.items() if re.fullmatch(NEXT, key)}
-    fields = [next(f.shapes(), f) for f in next(Field.top(tool["input_schema"]).shapes()).properties.values()]
-    places = [
-        f for f in fields if (is_paging(f) or f.key in ("after", "token")) and not re.fullmatch(SIZE, f.key)
-    ]
+    places = [f for f in fields if (is_paging(f) or f.key == "token") and not re.fullmatch(SIZE, f.key)]
     for field in sorted(places, key=lambda field: -words.shared(field.name, " ".join(given))):
         stated = [value for value in given.values() if value is not True and value not in NOTHING]
         for value in stated or (
@@ -129,6 +129,9 @@ def _whole(value: Any) -> int:
 
 def unread(tool: Json, results: list[Result]) -> list[Json]:
     """The next pages that nobody has asked for. A page that repeats an earlier one ends its chain."""
+    if not results:
+        return []
+    fields = [next(field.shapes(), field) for field in Field.arguments(tool).properties.values()]
     asked, texts = [result.args for result in results], [result.raw for result in results]
     fresh = (result for n, result in enumerate(results) if result.raw not in texts[:n])
-    return [args for result in fresh if (args := following(tool, result)) and args not in asked]
+    return [args for result in fresh if (args := _following(fields, result)) and args not in asked]

@@ -57,7 +57,7 @@ def _strings(field: Field) -> Iterator[str]:
     yield usual.ljust(least, ".")[:most]
     for n in range(TRIES):
         if "pattern" in field.schema:
-            tree = _parser.parse(field.schema["pattern"])
+            tree = _parsed(field.schema["pattern"])
             for repeats in (1, least, *range(least)):
                 text = _matching(tree, repeats, n)
                 yield from (text, text.ljust(least, "x"))
@@ -65,6 +65,13 @@ def _strings(field: Field) -> Iterator[str]:
             yield re.sub(r"[1-9](?=\D*$)|^s|(?<=/)e", str(n % 9 + 1), usual, count=1)
         else:
             yield f"{n + 1} unknown".ljust(least, ".")[:most]
+
+
+def _parsed(pattern: str) -> Any:
+    try:
+        return _parser.parse(pattern)
+    except re.error:  # a pattern that JavaScript has and Python lacks
+        return []
 
 
 def _matching(tree: Any, repeats: int, n: int) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from dayflow.offline.general import paging, records, words
@@ -31,8 +32,7 @@ def room(turn: Turn) -> int:
 
 
 def told(result: Result) -> list[str]:
-    text = _unsigned("\n".join(line for piece in result.pieces for line in records.as_lines(piece)))
-    lines = [re.sub(" {2,}", " ", line.strip()) for line in text.splitlines() if line.strip()]
+    lines = [line for piece in opened(result.pieces) for line in records.as_lines(piece)]
     if result.cut:
         seen = (
             f"I saw only a preview: {' '.join(result.text.split())[:200]}…"
@@ -59,22 +59,27 @@ def unfinished(turn: Turn) -> list[str]:
     return [
         f"I stopped after {len(results)} pages of {short_name(name)}, and there are more."
         for name, tool in turn.offered.items()
-        if paging.unread(tool, results := turn.results_of(name))
+        if len(results := turn.results_of(name)) >= paging.MOST_PAGES and paging.unread(tool, results)
     ]
 
 
 def given(turn: Turn) -> list[str]:
-    """What the system prompt states, what was said and found in earlier turns, and the prompt."""
+    """What earlier turns found, what the system prompt states, and what the user said, less questions."""
     earlier = [line for result in turn.all_results if result not in turn.results for line in told(result)]
-    said = [*stated(turn), *records.pieces(_unsigned("\n".join(turn.prompts[:-1]))), *material(turn.prompt)]
-    lines = earlier + [line for piece in said for line in records.as_lines(piece)]
-    return lines or turn.prompt.splitlines()
+    prompts = turn.prompts[:-1] if turn.results else turn.prompts
+    said = opened(records.pieces("\n".join(prompts)))
+    lines = [line for piece in [*stated(turn), *said] for line in records.as_lines(piece)]
+    return earlier + [line for line in lines if not _only_asks(line)] or turn.prompt.splitlines()
+
+
+def _only_asks(line: str) -> bool:
+    return line.endswith("?") and not re.search(r"^- |[.:!] ", line)
 
 
 def stated(turn: Turn) -> list[Any]:
     """The system prompt's data, and those of its statements that bear on the prompt."""
     found: list[Any] = []
-    for piece in records.pieces(_unsigned(turn.system)):
+    for piece in opened(records.pieces(turn.system)):
         if not isinstance(piece, str):
             found.append(piece)
         elif line := " ".join(each for each in words.sentences(piece) if not words.instructs(each)):
@@ -82,17 +87,19 @@ def stated(turn: Turn) -> list[Any]:
     return found
 
 
-def material(prompt: str) -> list[Any]:
-    """The prompt's lines and values, less a request in its first line or its last paragraph."""
-    text = _unsigned(prompt).strip()
-    ends = (text.partition("\n")[0].strip(), text.rpartition("\n\n")[2])
-    asks = [end for end in ends if all(map(words.instructs, words.sentences(end)))]
-    return [piece for piece in records.pieces(text) if piece not in asks]
-
-
-def _unsigned(text: str) -> str:
-    """Another agent's answer may have come from us. Saying so once is enough."""
-    return text.replace(NOTICE, "").replace(GIVEN, "")
+def opened(pieces: Iterable[Any]) -> Iterator[Any]:
+    """The same pieces, with any other agent's answer among them as plain lines, and not signed twice."""
+    for piece in pieces:
+        if isinstance(piece, str):
+            yield from records.pieces(piece.replace(NOTICE, "").replace(GIVEN, ""))
+        elif NOTICE not in records.as_text(piece):
+            yield piece
+        elif isinstance(piece, list):
+            yield from opened(piece)
+        else:
+            for key, value in piece.items():
+                signed = NOTICE in (text := records.as_text(value))
+                yield from opened([f"{key}:", value] if signed else [f"{key}: {text}"])
 
 
 def shortened(lines: list[str], limit: int, prompt: str) -> list[str]:

@@ -18,7 +18,7 @@ TOO_LARGE = re.compile(r"<persisted-output>|Error: result \(.*\) exceeds maximum
 SUBAGENT = re.compile(r"The report follows:\n(.*)\nagentId: ", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # two calls are two results, however alike
 class Result:
     tool: str  # its full name, since two servers may each have a `search`
     args: Json

@@ -13,8 +13,14 @@ from dayflow.offline.request import Json
 class Row:
     text: str
     record: Json
-    under: str = ""  # the tool that gave it, and the key of its list
+    under: str = ""  # the keys on the way to it
     listed: bool = False  # whether it is an item of a JSON list
+    origin: str = ""  # the tool that gave it, or the heading above it
+
+    @property
+    def heads_a_table(self) -> bool:
+        """Whether it is only the wrapping around other rows, such as a page."""
+        return not self.listed and _holds_a_table(self.record)
 
     def values(self, field: Field) -> Iterator[Any]:
         """What the record has under the field's name. An order's `id` will do for `order_id`."""
@@ -23,7 +29,7 @@ class Row:
             for key, value in record.items():
                 if words.snake(key) == field.key or (wanted and words.stems(key) == wanted):
                     yield value
-        if wanted - words.stems(self.under) in ({"id"}, {"nam"}, {"titl"}):
+        if wanted - words.stems(f"{self.origin} {self.under}") in ({"id"}, {"nam"}, {"titl"}):
             last = field.key.rpartition("_")[2].removesuffix("s")
             yield from (value for key, value in self.record.items() if key.lower() == last)
 

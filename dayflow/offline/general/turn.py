@@ -29,6 +29,7 @@ class Turn:
             content = blocks(message["content"])
             uses |= {block["id"]: block for block in content if block["type"] == "tool_use"}
             got = [block for block in content if block["type"] == "tool_result"]
+            got.sort(key=lambda block: list(uses).index(block["tool_use_id"]))  # they finish in any order
             results = [_result(uses[block["tool_use_id"]], block) for block in got]
             events += results
             # Words beside a result are a remark on it. But StructuredOutput's result ends a turn.

@@ -16,11 +16,11 @@ SMALL = re.compile(
 )
 # Verbs with which an instruction starts.
 ORDER = re.compile(
-    r"(?i)add|always|analy[sz]e|answer|ask|be|book|calculate|call|cancel|check|cite|classify|combine|compare"
+    r"(?i)add|always|analy[sz]e|answer|ask|be|book|buy|calculate|call|cancel|check|cite|classify|combine|compare"
     r"|convert|create|delete|describe|do|draft|explain|extract|fetch|find|get|give|help|include|judge|keep"
-    r"|label|list|look|make|mention|merge|never|plan|prepare|produce|put|rate|read|recommend|remember|reply"
-    r"|report|research|respond|return|review|run|save|say|search|send|show|sort|suggest|summari[sz]e"
-    r"|synthesi[sz]e|tell|translate|triage|turn|use|write"
+    r"|label|list|look|make|mention|merge|never|notify|plan|prepare|produce|put|rate|read|recommend|remember|reply"
+    r"|refund|remove|report|research|reserve|respond|return|review|run|save|say|search|send|ship|show"
+    r"|sort|suggest|summari[sz]e|synthesi[sz]e|tell|translate|track|triage|turn|update|use|write"
 )
 
 
