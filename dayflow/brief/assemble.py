@@ -15,7 +15,7 @@ from dayflow.sources.records import Task
 from dayflow.sources.views import clashes
 from dayflow.text import count, one_line
 
-LONGEST_REMARK = 600  # characters of a headline, or of what the model said beside the lists
+LONGEST_HEADLINE, LONGEST_ASIDE = 600, 2_000  # characters
 
 
 def assemble(outline: Brief, findings: Findings, evidence: Evidence) -> Brief:
@@ -26,10 +26,11 @@ def assemble(outline: Brief, findings: Findings, evidence: Evidence) -> Brief:
     )
     notes = [*gaps.notes(evidence, findings), *outline.notes, *_notes(sections, invented)]
     if findings.asides:
-        notes.append(f"The model also wrote this, which is unchecked: {_remark(' '.join(findings.asides))}")
+        said = _cut(" ".join(findings.asides), LONGEST_ASIDE)
+        notes.append(f"The model also wrote this, which is unchecked: {said}")
     return replace(
         outline,
-        headline=_remark(findings.headline),
+        headline=_cut(findings.headline, LONGEST_HEADLINE),
         sections=sections,
         events=tuple(item.event for item in sections["Schedule"] if item.event),
         gaps=gaps.by_section(evidence, findings),
@@ -121,6 +122,6 @@ def _notes(sections: dict[str, tuple[Item, ...]], invented: Sequence[str]) -> It
         yield f"The brief cites {count(len(invented), 'id')} that no source has. Do not trust those items."
 
 
-def _remark(text: str) -> str:
+def _cut(text: str, most: int) -> str:
     line = one_line(text)
-    return line if len(line) <= LONGEST_REMARK else f"{line[: LONGEST_REMARK - 1]}…"
+    return line if len(line) <= most else f"{line[: most - 1]}…"

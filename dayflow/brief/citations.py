@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
-GROUP = re.compile(r"\(?\[([^\[\]]+)\]\)?|\(([^()\[\]]+)\)|`([^`]+)`")
+GROUP = re.compile(r"\(?[\[【]([^\[\]【】]+)[\]】](?:\(\w+:\S*\)|\))?|\(([^()\[\]]+)\)|`([^`]+)`|<(\w+)>")
 LEAD = re.compile(r"(?i)\b(?:(?:message|msg|e?mail|task)[ _-]?)?ids?\b[ :=#]*")
 NOUN = re.compile(r"(?i)\b(?:message|msg|e?mail|task|ref|source|see|and)\b:?")
 BARE = re.compile(rf"(?:{LEAD.pattern.removeprefix('(?i)')})?(?<![\w@/.-])(\w+)(?![\w@/-])", re.IGNORECASE)
 QUOTED = re.compile(r'“[^“”]*”|"[^"]*"')
+CLAUSE_END = re.compile(r"(?:[.;,](?: and)?| and) +(?=\w)")
 PUNCTUATION = " .,;:|—–-"
 
 Cited = tuple[int, int, list[str]]  # where it starts, where it ends, and its ids
@@ -30,7 +32,7 @@ class Ids:
             (*found.span(), self._listed(found[found.lastindex or 0])) for found in GROUP.finditer(line)
         ]
         groups = [group for group in groups if group[2]]
-        unquoted = QUOTED.sub(lambda found: " " * len(found[0]), line)
+        unquoted = _unquoted(line)
         # An id belongs at the end. One that is elsewhere may be quoted from a mail, so it comes second.
         chosen = (
             _at_end(line, groups)
@@ -44,6 +46,18 @@ class Ids:
                 before + after if before and after.strip(PUNCTUATION) else before or after.lstrip(PUNCTUATION)
             )
         return line.strip(), tuple(dict.fromkeys(id for *_, ids in chosen for id in ids))
+
+    def clauses(self, line: str) -> list[str]:
+        """A line cut after each citation that ends a clause, as in "Al asks (m1), and Bo asks (m2)"."""
+        ends = [
+            after.end()
+            for found in GROUP.finditer(_unquoted(line))
+            if self._listed(found[found.lastindex or 0]) and (after := CLAUSE_END.match(line, found.end()))
+        ]
+        pieces = [line[start:end] for start, end in pairwise([0, *ends, len(line)])]
+        if pieces[1:] and not self.cited(pieces[-1])[1]:
+            pieces[-2:] = [pieces[-2] + pieces[-1]]
+        return [re.sub(r"[,;]?(?: and)? *$", "", piece) for piece in pieces]
 
     def _listed(self, inside: str) -> list[str]:
         """The ids in one pair of brackets. Empty if it holds something else."""
@@ -63,11 +77,10 @@ class Ids:
         return word[0] in self._initials and bool(re.fullmatch(r"[a-z]{1,3}-?[a-f]*\d[\da-f]*", word))
 
     def _bare(self, line: str) -> list[Cited]:
-        """With nothing to mark it, a number or a plain word is too likely to be just that."""
         return [
             (*found.span(), [id])
             for found in BARE.finditer(line)
-            if (id := self.find(found[1])) and (found[0] != found[1] or not (id.isdigit() or id.isalpha()))
+            if (id := self.find(found[1])) and (found[0] != found[1] or _set_apart(id, line, found))
         ]
 
 
@@ -82,11 +95,22 @@ def _at_end(line: str, groups: list[Cited]) -> list[Cited]:
     return run
 
 
+def _set_apart(id: str, line: str, found: re.Match[str]) -> bool:
+    """An id with nothing to mark it must open or close the line. A number or a plain word never counts."""
+    at_an_end = not (line[: found.start()].strip(PUNCTUATION) and line[found.end() :].strip(PUNCTUATION))
+    before_reply = re.match(r"(?i)\W*suggested reply", line[found.end() :])
+    return bool(at_an_end or before_reply) and not (id.isdigit() or id.isalpha())
+
+
 def _last_bracket(line: str) -> list[Cited]:
     """In the place of an id, and like none that we know."""
     found = re.search(r"\[([^\s\[\],]+(?:, ?[^\s\[\],]+)*)\][. ]*$", line)
     return [(*found.span(), re.split(", ?", found[1]))] if found else []
 
 
+def _unquoted(line: str) -> str:
+    return QUOTED.sub(lambda found: " " * len(found[0]), line)
+
+
 def _undecorated(id: str) -> str:
-    return re.sub(r"[*_`\\]", "", id).lstrip("#")
+    return re.sub(r"[*_`\\\[\]]", "", id).lstrip("#")

@@ -11,9 +11,11 @@ from dayflow.brief.citations import QUOTED
 MONTH = r"(?:{})\b\.?".format("|".join(name for names in parser.parserinfo.MONTHS for name in names))
 DAY, YEAR = r"\d\d?(?:st|nd|rd|th)?\b", r"(?:,? \d{4}\b)?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
-WRITTEN = rf"(?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?)|{DAY}(?: of)? {MONTH}{YEAR}|{MONTH} {DAY}{YEAR}"
+NUMBERS = r"(?:1[3-9]|[23]\d)[./]\d\d?[./]\d{4}|\d\d?/(?:1[3-9]|[23]\d)/\d{4}"  # 03/04/2026 is anyone's guess
+WRITTEN = rf"(?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?)|{NUMBERS}|{DAY}(?: of)? {MONTH}{YEAR}|{MONTH} {DAY}{YEAR}"
+NEAR = r"(?:today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b(?!['’])"
 DATE = re.compile(
-    rf"\b(?:(?:due|by|on):? )*(?:{WEEKDAY},? )?(?P<date>{WRITTEN}|(?P<near>today|tomorrow))"
+    rf"\b(?:(?:due|by|on):? ){{0,2}}(?:{WEEKDAY},? )?(?P<date>{WRITTEN}|(?P<near>{NEAR}))"
     rf"(?:(?:T|,? (?:at |by )?)(?P<time>\d\d?:\d\d)(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?)?(?: \({WEEKDAY}\))?",
     re.IGNORECASE,
 )
@@ -27,21 +29,26 @@ RELATIVE = re.compile(
 def take_date(words: str, today: date) -> tuple[str, date | None]:
     """The words, less the date if it leads them, and the date. One inside a quoted subject does not count."""
     unquoted = QUOTED.sub(lambda found: "_" * len(found[0]), words)
-    # "Today" is often just a remark, so it comes last unless it leads.
-    for found in sorted(DATE.finditer(unquoted), key=lambda found: bool(found.start() and not found["iso"])):
+    # The one that leads comes first. "Today" is often just a remark, so it comes last.
+    for found in sorted(
+        DATE.finditer(unquoted), key=lambda found: (found.start() > 0, bool(found["near"]), not found["iso"])
+    ):
         with suppress(ValueError, OverflowError):
             due = _day(found, today)
             gap = SEPARATOR.match(words, found.end())
             if found.start() == 0 and (gap or found["iso"]):
                 rest = words[gap.end() if gap else found.end() :].strip()
-                words = ", ".join(filter(None, (found["time"], rest)))
+                words = ", ".join(filter(None, (found["time"] != "00:00" and found["time"], rest)))
             return words, due
     return words, None
 
 
 def _day(found: re.Match[str], today: date) -> date:
-    if found["near"]:
+    if (found["near"] or "").lower() in ("today", "tomorrow"):
         return today + timedelta(days=found["near"].lower() == "tomorrow")
+    if found["near"]:  # the next such weekday
+        following: date = parser.parse(found["near"], default=datetime.combine(today, time())).date()
+        return following
     # With no year, the nearest one.
     years = (datetime.combine(date(today.year + step, 1, 1), time()) for step in (0, 1, -1))
     days: list[date] = [parser.parse(found["date"], default=year).date() for year in years]

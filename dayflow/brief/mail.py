@@ -30,7 +30,7 @@ class Mail:
             for message, words, warning in self._about(finding):
                 if not message.answered:  # whatever a model made of it
                     listed.append(replace(items.for_request(message, words, finding.reply), warning=warning))
-            invented = [id for id in finding.ids if id not in self.messages]
+            invented = [id for id in finding.ids if not self.exists(id)]
             if invented or not self._cited(finding):
                 claimed = "{}, “{}”: ".format(*finding.claims) if finding.claims else ""
                 listed.append(unsourced(items.with_reply(claimed + finding.words, finding.reply), invented))

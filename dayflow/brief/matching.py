@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from dayflow.brief.items import sender_of, subject_of
 from dayflow.sources.records import Event, Message, Task
-from dayflow.sources.views import short
+from dayflow.sources.views import MAX_FIELD, short
 from dayflow.text import words_of
 
 Titled = TypeVar("Titled", Event, Task)
@@ -37,6 +37,8 @@ def best_match(words: str, candidates: Sequence[Titled], taken: Collection[Title
             title = set(words_of(short(one.title)))
             on_time = isinstance(one, Event) and start == _start(one)
             share = len(title & said) / len(title) if title else on_time
+            if on_time and "".join(words_of(one.title)) in "".join(words_of(text)):  # stand-up, or standup
+                share = 1
             if share >= (0.5 if on_time else 0.75):
                 ranked.append(((share == 1, on_time, share * len(title), one not in taken), one))
         if ranked:
@@ -77,9 +79,10 @@ def unlabel(words: str, message: Message, senders: Collection[str]) -> Unlabelle
     name, subject = _phrase(sender_of(message)), _phrase(subject_of(message))
     if found := re.search(rf"\s*\(\W*{name}\W*{subject}\W*\)\.?$", words, re.IGNORECASE):
         return Unlabelled(words[: found.start()])
-    if found := CLAIM_AFTER.search(words):
+    if found := CLAIM_AFTER.search(words, len(words) - 2 * MAX_FIELD):
         return Unlabelled(words[: found.start()], mistaken(message, found["sender"], found["subject"]))
 
+    name = f"(?:{name}|{_phrase(sender_of(message).partition(' ')[0])})"
     rest, left = words, {name, subject, _phrase(parseaddr(message.sender)[1])}
     while piece := next((piece for piece in sorted(left) if _leading(piece, rest)), None):
         rest = rest[_leading(piece, rest) :]
@@ -118,5 +121,5 @@ def _phrase(text: str) -> str:
 def _leading(phrase: str, text: str) -> int:
     """How much of the text's start is this phrase, set apart from what follows. 0 if none is."""
     apart = r"(?:\W*?(?:[:,|—–]|\s-)\s+|\W*?[”\">)]\.?\s*|\s+(?=[(<“\"]|subject:|ask:)|\W*$)"
-    found = re.match(rf"\W*?{FIELD_NAME}?\W*?{phrase}{apart}", text, re.IGNORECASE)
+    found = re.match(rf"\W*+(?:{FIELD_NAME}\W*+)?{phrase}{apart}", text, re.IGNORECASE)
     return found.end() if found else 0

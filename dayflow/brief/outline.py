@@ -18,7 +18,16 @@ ASIDE = re.compile(
     r"(?i)\W*(?:notes?|fyi|summary|skipped|ignored|tips?|recommend\w*|next steps|for (?:your )?information)\b"
     r"|.*\b(?:no (?:reply|replies|action|response)|(?:not|n.t) (?:need|requir))"
 )
-NONE = re.compile(r"(?i)\W*(?:$|(?:none|nothing|n/a|empty|no(?= )|there (?:is|are) no|you have no)\b)")
+GROUP = re.compile(
+    r"(?i)\b(?:urgent|priority|overdue|today|week|later|wait|work|personal|morning|afternoon)\b"
+)
+NONE = re.compile(
+    r"(?i)(?!.*\b(?:but|though|except|other than|apart)\b)\W*(?:$|(?:none|nothing|n/a|empty)\b"
+    r"|(?:there (?:is|are) |you have )?no (?:\w+ ){0,2}"
+    r"(?:message|e?mail|repl|request|deadline|task|event|meeting|item|row|clash|conflict))"
+)
+COUNT = re.compile(r" *\d+(?: \w+)?\.?")  # as in "Tasks: 5", which sums a part up and does not open it
+OPENS_ENTRY = re.compile(r"[^“\":]{1,80}, [“\"].*[”\"]:|\d{4}-\d\d-\d\d:")  # as the template's lines do
 OPENS_RECORD = re.compile(r"(?i)(?:from|sender) ?:")
 DETAIL = re.compile(
     r"(?i)\W*(?:subject|asks?|request|gist|what|(?:message |task )?id|due|date|when|where|time|location"
@@ -70,7 +79,7 @@ def _part_named(
     """The part that this line opens, if it opens one, and what follows on the same line."""
     head, _, rest = line.text.partition(":")
     words = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"\(.*?\)", "", head).lower()))
-    if line.depth > 1 or stands(head):
+    if line.depth > 1 or stands(head) or COUNT.fullmatch(rest) or head.startswith(("{", '"')):
         return None, ""
     for name, pattern in titles.items():
         if re.fullmatch(pattern, words) or re.fullmatch(pattern, FILLER.sub("", words).strip()):
@@ -79,20 +88,18 @@ def _part_named(
     # A real heading may say more, as in "Schedule for Tuesday", unless it only heads a group in a part.
     plain = not (ASIDE.match(line.text) or DETAIL.match(line.text) or stands(line.text))
     if plain and 0 < line.level <= (level or BOLD):
-        named = [name for name, pattern in titles.items() if re.search(rf"\b(?:{pattern})\b", words)]
-        if (
-            len(named) == 1
-            and len(words.split()) <= 6
-            and (line.level < BOLD or named[0] not in outline.parts)
-        ):
-            return named[0], ""
+        found = {name: re.search(rf"\b(?:{pattern})\b", words) for name, pattern in titles.items()}
+        starts = {name: at.start() for name, at in found.items() if at and len(words.split()) <= 6}
+        name = min(starts, key=starts.__getitem__, default="")
+        if name and (line.level < BOLD or name not in outline.parts):
+            return name, ""
     return None, ""
 
 
 def _ends_part(line: Line, level: int, part: Sequence[Line], stands: Stands) -> bool:
     if stands(line.text) or not (line.level or (line.text.endswith(":") and not line.depth)):
         return False
-    beside = line.level and line.level <= level < BOLD  # a heading of the same rank
+    beside = line.level and line.level <= level < BOLD and not GROUP.search(line.text)
     return bool(ASIDE.match(line.text) or (beside and part and not any(each.level for each in part)))
 
 
@@ -119,8 +126,10 @@ def _entries(lines: Sequence[Line], stands: Stands, group: str) -> Iterator[Entr
             yield from _entries(under, stands, line.text)
         else:
             # What is indented under an entry belongs to it, unless it is another entry.
-            others = _standing(under, stands)
-            others = others if stands(line.text) or len(others) > 1 else []
+            if stands(line.text):
+                others = _standing(under, lambda text: stands(text) or bool(OPENS_ENTRY.match(text)))
+            elif len(others := _standing(under, stands)) < 2:
+                others = []
             apart = [each for head, rest in others for each in (head, *rest)]
             text = " ".join(each.text for each in (line, *under) if not any(each is one for one in apart))
             yield Entry(text, group, listed=bool(line.depth or stands(text)))

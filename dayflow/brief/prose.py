@@ -7,7 +7,7 @@ from datetime import date
 
 from dayflow import prompts
 from dayflow.brief import SECTIONS
-from dayflow.brief.citations import Ids
+from dayflow.brief.citations import QUOTED, Ids
 from dayflow.brief.due import take_date
 from dayflow.brief.findings import Finding, Findings
 from dayflow.brief.outline import Entry, Outline, entries_of, outline_of
@@ -20,7 +20,7 @@ TITLES = {
     "Schedule": "schedule|calendar|agenda|events|meetings",
     "Needs a reply": rf"(?:{NEEDS} )?(?:repl(?:y|ies)|responses?)(?: needed| required)?",
     "Deadlines": "deadlines?|due dates",
-    "Tasks": "tasks?|to ?dos?",
+    "Tasks": "tasks?|to ?dos?|action items",
 }
 CLOCK = re.compile(r"(?i)(?!\W*(?:clash|overlap|conflict)).*?(?:\b\d\d?:\d\d|\b\d\d? ?[ap]m\b|\ball.day\b)")
 SUGGESTION = re.compile(
@@ -66,7 +66,9 @@ def read_brief(texts: Sequence[str], ids: Ids, today: date) -> Findings | None:
             answers = [entry for entry in answers if entry.listed]
         if answers or not entries:
             items = [entry for entry in answers if stands(entry.text) or not entry.says_none]
-            found[title] = tuple(_finding(title, entry, ids, today) for entry in items)
+            found[title] = tuple(
+                _finding(title, one, ids, today) for entry in items for one in _each(entry, ids)
+            )
     return Findings(
         requests=found.get("Needs a reply", ()),
         deadlines=found.get("Deadlines", ()),
@@ -82,6 +84,13 @@ def _is_no_answer(entry: Entry, stands: Callable[[str], bool]) -> bool:
     return tuple(words_of(entry.text)) in TEMPLATE or bool(
         GAVE_UP.match(entry.text) and not stands(entry.text)
     )
+
+
+def _each(entry: Entry, ids: Ids) -> list[Entry]:
+    """Prose may run several items together. In the template's shape, an id in the middle is quoted mail."""
+    if QUOTED.search(entry.text) or SUGGESTION.match(entry.text):
+        return [entry]
+    return [replace(entry, text=clause) for clause in ids.clauses(entry.text)]
 
 
 def _finding(title: str, entry: Entry, ids: Ids, today: date) -> Finding:

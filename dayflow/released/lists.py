@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from dayflow.brief import Item, gaps
-from dayflow.brief.assemble import LONGEST_REMARK
+from dayflow.brief.assemble import LONGEST_HEADLINE
 from dayflow.brief.evidence import evidence_of
 from dayflow.released import engines
 from dayflow.run import Run
@@ -10,7 +10,6 @@ from dayflow.text import one_line
 
 Sections = dict[str, list[str]]
 Finding = lists.Judged
-LONGEST_HEADLINE = LONGEST_REMARK
 
 
 def sections(run: Run, found: Sequence[Finding]) -> Sections:

@@ -1,4 +1,4 @@
-"""However the offline model's answers are dressed, trimmed and padded, the brief holds the day and no more."""
+"""However a model's answers are dressed, trimmed and padded, the brief holds the day and no more."""
 
 from dataclasses import replace
 

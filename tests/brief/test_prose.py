@@ -19,7 +19,7 @@ def section(assembled):
         "- Send figures. [M3] Suggested reply: Will do.",
         "- Tom, “Q2 budget”: Send figures. **Suggested reply:** Will do. (m3)",
         "- **Tom Adeyemi** – *Re: Q2 budget* – Send figures. Reply: Will do. [m3]",
-        '- Tom Adeyemi <tom@larkfield.example.com>, "Q2 budget": Send figures. Suggested reply: Will do. [m3]',
+        '- Tom Adeyemi <tom@larkfield.example.com>, "Q2 budget": Send figures. Reply: Will do. `[m3]`',
         "- Tom Adeyemi (tom@larkfield.example.com): Send figures. Suggested reply: Will do. [m3]",
         f"- {TOM}: Send figures. Suggested reply: Will do.",
         f"- {TOM} [m3]: Send figures.\n  - Suggested reply: Will do.",
@@ -28,9 +28,9 @@ def section(assembled):
         f"**{TOM}** [m3]\n- Send figures.\n- Suggested reply: Will do.",
         f"### 1. {TOM} (m3)\nSend figures.\n**Suggested reply:**\nWill do.",
         f"{TOM}: Send figures. [m3]\nSuggested reply: Will do.",
-        "- **Tom Adeyemi**\n  - Subject: Re: Q2 budget\n  - Ask: Send figures.\n  - Reply: Will do.\n  - ID: m3",
+        "- **Tom**\n  - Subject: Q2 budget\n  - Ask: Send figures.\n  - Reply: Will do.\n  - ID: m3",
         "- From: Tom Adeyemi\n- Subject: Re: Q2 budget\n- Ask: Send figures.\n- Reply: Will do.\n- ID: m3",
-        "| id | from | subject | ask |\n|-|--|-|-|\n| m3 | Tom Adeyemi | Re: Q2 budget | Send figures. Reply: Will do. |",
+        "| id | from | re | ask |\n|-|--|-|-|\n| m3 | Tom | Q2 budget | Send figures. Reply: Will do. |",
         "- Send figures. Suggested reply: Will do. [m3]\n" * 3,
         "- Send figures. Suggested reply: Will do. [m3]\n\n**No reply needed**\n- The newsletter [m2]",
     ],
@@ -51,6 +51,10 @@ def test_one_request_in_many_forms(section, text):
         ("Both wait [m1][m3]", ["m1", "m3"]),
         ("Both wait [m1], [m3]", ["m1", "m3"]),
         ("Both wait (m1 and m3)", ["m1", "m3"]),
+        ("Priya wants to meet (m1). Tom wants figures (m3), and Ciaran a venue (m5).", ["m1", "m3", "m5"]),
+        ("Priya 【m1】 and Tom <m3> and Ciaran [m5](mailto:c@example.net)", ["m1", "m3", "m5"]),
+        ("Tom [m3]\n  - wants figures (see also t2)", ["m3"]),
+        ("Priya [m1]\n## Urgent\n- Tom [m3]", ["m1", "m3"]),
         ("[URGENT] Sign this (Q2) [m1]", ["m1"]),
         ("It quotes [m2] in passing [m1]", ["m1"]),
         ("[m1] Priya asks about “the mail [m2]”", ["m1"]),
@@ -85,12 +89,23 @@ def test_another_messages_sender_or_subject_is_corrected_and_marked(section, lin
         f"- Thursday 12 March: Figures ({TOM}) [m3]",
         "- Due Thu, March 12th, 2026 - Figures [m3]",
         f"- 2026-03-12 (Thursday): {TOM}: Figures [m3]",
+        "- 12 March 2026 at 00:00: Figures [m3]",
+        "- Thursday: Figures [m3]",
         "**12 Mar**\n- Figures [m3]",
     ],
 )
 def test_one_deadline_in_many_forms(section, text):
     (item,) = section("Deadlines", text)
     assert (item.text, item.due, item.warning) == (f"2026-03-12: Figures ({TOM})", date(2026, 3, 12), "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["- No rush, but Al wants a venue", f"- {TOM}: Figures [m3]\n  - Al, “Invoice”: pay for the venue"],
+)
+def test_a_line_with_no_source_is_neither_lost_nor_merged_into_a_true_one(section, text):
+    *true, stray = section("Needs a reply", text)
+    assert "venue" in stray.text and stray.warning and not any("venue" in item.text for item in true)
 
 
 def test_a_date_in_a_subject_is_not_the_deadline_and_one_from_nowhere_is_marked(section, json_file):
