@@ -38,7 +38,7 @@ def take_date(words: str, today: date) -> tuple[str, date | None]:
             gap = SEPARATOR.match(words, found.end())
             if found.start() == 0 and (gap or found["iso"]):
                 rest = words[gap.end() if gap else found.end() :].strip()
-                words = ", ".join(filter(None, (found["time"] != "00:00" and found["time"], rest)))
+                words = rest if found["time"] in (None, "00:00") else f"{found['time']}, {rest}"
             return words, due
     return words, None
 
