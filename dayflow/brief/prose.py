@@ -1,7 +1,7 @@
 """From a brief that a model wrote in prose to findings. This reads; `assemble` is what judges."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -9,8 +9,9 @@ from dayflow import prompts
 from dayflow.brief import SECTIONS
 from dayflow.brief.citations import QUOTED, Ids
 from dayflow.brief.due import take_date
+from dayflow.brief.entries import Entry, Stands, entries_of
 from dayflow.brief.findings import Finding, Findings
-from dayflow.brief.outline import Entry, Outline, entries_of, outline_of
+from dayflow.brief.outline import Outline, outline_of
 from dayflow.run import Run, failures
 from dayflow.run.legs import Leg
 from dayflow.text import words_of
@@ -80,7 +81,7 @@ def read_brief(texts: Sequence[str], ids: Ids, today: date) -> Findings | None:
     )
 
 
-def _is_no_answer(entry: Entry, stands: Callable[[str], bool]) -> bool:
+def _is_no_answer(entry: Entry, stands: Stands) -> bool:
     return tuple(words_of(entry.text)) in TEMPLATE or bool(
         GAVE_UP.match(entry.text) and not stands(entry.text)
     )

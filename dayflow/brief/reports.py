@@ -8,8 +8,9 @@ from typing import Self
 from dayflow import prompts
 from dayflow.brief.citations import Ids
 from dayflow.brief.due import take_date
+from dayflow.brief.entries import Entry, entries_of
 from dayflow.brief.findings import Finding, Findings
-from dayflow.brief.outline import entries_of, outline_of
+from dayflow.brief.outline import outline_of
 from dayflow.brief.prose import TITLES, known_ids
 from dayflow.run import Run, failures
 from dayflow.run.legs import Leg, LegFailed
@@ -73,21 +74,14 @@ def read_report(run: Run, leg: Leg, texts: Sequence[str]) -> Report:
     if shape.keys() - parts.keys() - set(OPTIONAL):
         raise Malformed(leg, f"expected the parts {', '.join(shape)}")
 
-    rows: Rows = {part: [] for part in shape}
-    ids = known_ids(run)
-    for part, lines in parts.items():
-        entries = entries_of(lines, _is_row)
-        for entry in entries:
-            fields = _fields(entry.text, part, shape[part], ids, run.sources.messages)
-            remark = (
-                not entry.listed and any(other.listed for other in entries) and not ids.cited(entry.text)[1]
-            )
-            if remark or all(field.lower() in ("none", "-") for field in fields or ["?"]):
-                continue
-            if fields and tuple(words_of(entry.text)) not in TEMPLATE:
-                rows[part].append(fields)
-            elif not (entry.says_none or part in OPTIONAL or (fields and len(entries) > 1)):
-                raise Malformed(leg, f"a row under {part} does not have {shape[part]} fields of its own")
+    ids, messages = known_ids(run), run.sources.messages
+    rows: Rows = {}
+    for part, width in shape.items():
+        listed = _rows_in(entries_of(parts.get(part, ()), _is_row), ids)
+        fields = [_fields(row, part, width, ids, messages) for row in listed]
+        if None in fields and part not in OPTIONAL:
+            raise Malformed(leg, f"a row under {part} does not have {width} fields of its own")
+        rows[part] = list(filter(None, fields))
     return Report("\n".join(_lines(rows)), rows)
 
 
@@ -106,10 +100,24 @@ def _is_row(text: str) -> bool:
     return "|" in text
 
 
+def _rows_in(entries: Sequence[Entry], ids: Ids) -> list[str]:
+    """Less "none", a remark beside the list, and the template's line where it heads the columns."""
+    if any(entry.listed for entry in entries):
+        entries = [entry for entry in entries if entry.listed or ids.cited(entry.text)[1]]
+    if len(entries) > 1:
+        entries = [entry for entry in entries if tuple(words_of(entry.text)) not in TEMPLATE]
+    return [
+        entry.text
+        for entry in entries
+        if set(words_of(entry.text)) - {"none"} and (_is_row(entry.text) or not entry.says_none)
+    ]
+
+
 def _fields(row: str, part: str, width: int, ids: Ids, messages: Mapping[str, Message]) -> list[str] | None:
     """None if there are too few. The last may be left off, and a | inside a field does no harm."""
     fields = [field.strip() or "-" for field in row.replace("`", "").strip("| ").split("|")]
-    if len(fields) < max(width - 1, 2) or (part in OPTIONAL and len(fields) != width):
+    fits = len(fields) == width if part in OPTIONAL else len(fields) >= width - 1
+    if not fits or tuple(words_of(row)) in TEMPLATE:
         return None
     if part != "EVENTS" and part not in OPTIONAL:
         fields[0] = ids.find(fields[0]) or next(iter(ids.cited(fields[0])[1]), fields[0])

@@ -8,10 +8,11 @@ from dayflow.brief import Brief, Item
 from dayflow.brief import gaps as brief_gaps
 from dayflow.brief.assemble import assemble
 from dayflow.brief.citations import Ids
+from dayflow.brief.entries import entries_of
 from dayflow.brief.evidence import evidence_of
 from dayflow.brief.findings import Findings
 from dayflow.brief.mail import unsourced
-from dayflow.brief.outline import entries_of, outline_of
+from dayflow.brief.outline import outline_of
 from dayflow.brief.prose import TITLES, known_ids, read_brief
 from dayflow.released.engines import as_text
 from dayflow.run import Run
