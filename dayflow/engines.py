@@ -27,7 +27,8 @@ async def write_brief(
 
 async def brief_of(run: Run, model: OfflineModel | None = None) -> Brief:
     """If no brief can be written, the result says why in `error`, and still holds the bill."""
-    checkout.need(ENGINES[run.settings.engine], f"--engine {run.settings.engine}")
+    if (module := ENGINES[run.settings.engine]).startswith("dayflow."):
+        checkout.need(module, f"--engine {run.settings.engine}")
     with start(run, model):
         run.label = features.choose_engine(run)
         try:
