@@ -32,10 +32,11 @@ def refuse() -> NoReturn:
 
 def offered(request: Request, *names: str) -> None:
     """Fail unless the model had these tools, and no others."""
-    if lacking := [name for name in names if name not in request.tools]:
-        fail(f"The model was not offered {', '.join(lacking)}.")
+    # Extras first: among the harness's own tools, the learner's are hidden behind a search.
     if extra := [name for name in request.tools if name not in names]:
         fail(f"The model was offered tools that it should not have: {', '.join(extra[:6])}.")
+    if lacking := [name for name in names if name not in request.tools]:
+        fail(f"The model was not offered {', '.join(lacking)}.")
 
 
 def tool(name: str, result: str, calls: list[dict[str, Any]] | None = None) -> "SdkMcpTool[Any]":

@@ -8,7 +8,7 @@ from dayflow.course.scenes import Reply, Request, Rig, expect, heard, offered, r
 FIELD = unseen("verdict")
 SCHEMA = {"type": "object", "properties": {FIELD: {"type": "string"}}, "required": [FIELD]}
 CHEF, QUESTION, VERDICT = map(unseen, ("skipper", "question", "sail"))
-WAIT_SECONDS = 15  # for the other specialists to start
+WAIT_SECONDS = 10  # for the other specialists to start
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dayflow.course.scenes import Reply, Request, Rig, expect, offered, tool, un
 def check(rig: Rig) -> str:
     # The names do not tell a read from a write.
     look, order, book, fact, receipt, prompt, words = map(
-        unseen, ("tool", "tool", "tool", "fact", "receipt", "prompt", "answer")
+        unseen, ("larder", "grocer", "farm", "fact", "receipt", "prompt", "answer")
     )
     yes, no, broken, later = ({"item": item} for item in ("bread", "caviar", "saffron", "butter"))
     plan = [(look, {}), (order, yes), (order, no), (book, broken), (order, no), (order, later)]

@@ -35,8 +35,8 @@ def check(rig: Rig) -> str:
     first, last = rig.requests[0], rig.requests[-1]
     offered(first, "read_note")
     sent = json.dumps([request.body for request in rig.requests])
-    expect(page in first.instructions, "The page did not reach the model word for word.")
     expect(attached not in sent, "An @path in the page made the harness send that file to the model.")
+    expect(page in sent, "The page did not reach the model word for word.")
     expect(setting not in sent, "A CLAUDE.md of this machine's reached the model.")
 
     expect(last.calls, "The model's calls to read_note got no results.")

@@ -5,7 +5,7 @@ from collections import Counter
 
 from dayflow.course.scenes import Reply, Request, Rig, expect, offered, refuse, unseen
 
-WAIT_SECONDS = 15  # for a second shard to start
+WAIT_SECONDS = 10  # for a second shard to start
 LINGER_SECONDS = 1  # to see whether a third does
 
 

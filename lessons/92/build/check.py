@@ -1,5 +1,6 @@
 import asyncio
 import json
+import logging
 import math
 from typing import Any
 
@@ -16,7 +17,20 @@ def answers(request: Request) -> Reply:
     return Reply(ANSWER) if request.calls else LOOK
 
 
+class Crashes(logging.Handler):
+    """`mcp` tells a caller only that a tool crashed, and logs the reason. Printed, it joins the verdict."""
+
+    def __init__(self, rig: Rig) -> None:
+        super().__init__()
+        self.rig = rig
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and (error := record.exc_info[1]):
+            print(self.rig.describe(error.__cause__ or error))
+
+
 def check(rig: Rig) -> str:
+    logging.getLogger("mcp").addHandler(Crashes(rig))
     rig.stock(fridge=[{"item": ITEM}], recipes=[], diners=[])
     rig.finish(one_budget(rig, rig.call("build_server", BUDGET)))
     rig.finish(the_last_cent(rig, rig.call("build_server", 0.000001)))
