@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dayflow.checkout import ROOT
-from dayflow.course import builds, manifest
+from dayflow.course import builds, manifest, progress
 
 pytestmark = pytest.mark.course
 
@@ -57,12 +57,15 @@ def test_at_its_tag_the_skeleton_fails_and_the_solution_passes_and_runs(at, buil
 
 @each_build
 def test_on_main_another_answer_passes_and_a_cheat_fails(at, build, tmp_path):
-    run = at("main")
+    run, tree = at("main"), tmp_path / "tree"
     run(f"dayflow exercise start {build.id}")
-    (tmp_path / "tree" / build.path).write_text(written_into(build, answer(build, "other")), "utf-8")
+    # The earlier files are other answers too, so this check may rely only on what theirs demand.
+    for each in BUILDS[: BUILDS.index(build) + 1]:
+        (tree / each.path).write_text(written_into(each, answer(each, "other")), "utf-8")
+        progress.record(tree, each.id)
     run(f"dayflow exercise check {build.id}")
 
     cheat = answer(build, "cheat")
-    (tmp_path / "tree" / build.path).write_text(written_into(build, cheat), "utf-8")
+    (tree / build.path).write_text(written_into(build, cheat), "utf-8")
     said = " ".join(run(f"dayflow exercise check {build.id}", code=1).split())
     assert re.match("# The check says: (.+)", cheat)[1] in said

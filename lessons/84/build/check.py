@@ -1,7 +1,7 @@
 import math
 from typing import Any
 
-from dayflow.course.scenes import Reply, Request, Rig, expect, offered, refuse, unseen
+from dayflow.course.scenes import Reply, Request, Rig, expect, offered, refuse, tool, unseen
 
 SMALL = "claude-haiku-5-5"
 
@@ -15,8 +15,14 @@ def check(rig: Rig) -> str:
     ends_badly(rig, rig.call("run_agent", "You cook.", "Well?", fridge, max_turns=2))
     expect(len(rig.requests) == 2, f"The agent made {len(rig.requests)} requests.")
 
-    rig.scene("the API fails at the second request", lambda request: refuse() if request.calls else look)
-    ends_badly(rig, rig.call("run_agent", "You cook.", "Well?", fridge))
+    name, fact = unseen("tides"), unseen("fact")
+    rig.scene(
+        "the tool is not one of Supper's, and the API fails at the second request",
+        lambda request: refuse() if request.calls else Reply(calls=((name, {}),)),
+    )
+    ends_badly(rig, rig.call("run_agent", "You sail.", "Well?", [tool(name, fact)]))
+    results = [call.result for call in rig.requests[-1].calls]
+    expect(fact in str(results), f"The tool did not run. The model got: {results}")
     return "Your agent had just its own tools, and reported its cost however it ended."
 
 
@@ -61,5 +67,5 @@ def ends_badly(rig: Rig, answer: Any) -> None:
 
 
 def billed(rig: Rig, answer: Any) -> None:
-    right = math.isclose(answer.cost_usd or 0, rig.dollars, rel_tol=0.01)
+    right = math.isclose(answer.cost_usd or 0, rig.dollars, rel_tol=0.001)
     expect(right, f"The run cost ${rig.dollars:.6f}, and `cost_usd` is {answer.cost_usd!r}.")

@@ -50,7 +50,7 @@ async def run_agent(
 ) -> Answer:
     """Run one agent on the SDK, with this system prompt, prompt, model and turn limit.
 
-    - The model is offered these tools, and none of the harness's own. They run without asking anyone.
+    - The model is offered these tools, whatever they are, and none of the harness's own. They run unasked.
     - If the agent runs out of turns or the API fails, do not raise. Return an Answer with `error` set.
     """
     # <yours>
