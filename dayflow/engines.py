@@ -30,17 +30,23 @@ async def brief_of(run: Run, model: OfflineModel | None = None) -> Brief:
     if (module := ENGINES[run.settings.engine]).startswith("dayflow."):
         checkout.need(module, f"--engine {run.settings.engine}")
     with start(run, model):
-        run.label = features.choose_engine(run)
-        try:
-            findings = await features.engine(ENGINES[run.label])(run)
-        except LegFailed as failure:
-            run.error = failure.code
-            return _no_brief(run, f"The {failure.leg.name} failed. {failure}")
-        evidence = evidence_of(run)
-        brief = assemble(_outline(run, evidence), findings, evidence)
-        for amend in features.amendments():
-            brief = amend(run, brief)
-        return brief
+        brief = await _written(run)
+    # A disk can fail at the very end, as the run is recorded.
+    return replace(brief, notes=(*brief.notes, *(note for note in run.notes if note not in brief.notes)))
+
+
+async def _written(run: Run) -> Brief:
+    run.label = features.choose_engine(run)
+    try:
+        findings = await features.engine(ENGINES[run.label])(run)
+    except LegFailed as failure:
+        run.error = failure.code
+        return _no_brief(run, f"The {failure.leg.name} failed. {failure}")
+    evidence = evidence_of(run)
+    brief = assemble(_outline(run, evidence), findings, evidence)
+    for amend in features.amendments():
+        brief = amend(run, brief)
+    return brief
 
 
 def _no_brief(run: Run, error: str) -> Brief:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -26,8 +27,7 @@ if TYPE_CHECKING:
 
 
 class History(Protocol):
-    def check(self, settings: Settings) -> None: ...
-    def record(self, run: Run) -> None: ...
+    def keeping(self, run: Run) -> AbstractContextManager[None]: ...
 
 
 class StoredTasks(Protocol):

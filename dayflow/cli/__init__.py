@@ -1,6 +1,7 @@
 """The command line. Each command is a file, which imports nothing heavy until it runs."""
 
 import atexit
+import errno
 import functools
 import gc
 import importlib
@@ -13,6 +14,7 @@ import typer
 from typer.core import TyperGroup
 
 from dayflow import checkout
+from dayflow.cli import process
 from dayflow.errors import DayflowError
 from dayflow.text import visible
 
@@ -27,15 +29,23 @@ COMMANDS = (
 class Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()  # here Typer still deals with a closed pipe, as in `| head`
         except DayflowError as error:
             typer.echo(f"dayflow: {visible(str(error))}", err=True)
             raise typer.Exit(error.exit_code) from error
         except KeyboardInterrupt:
             typer.echo("dayflow: interrupted.", err=True)
-            raise typer.Exit(130) from None
-        finally:
-            sys.stdout.flush()  # here Typer still deals with a closed pipe, as in `| head`
+            raise typer.Exit(process.exit_code_of_stop()) from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS):
+                raise
+            where = visible(str(error.filename or "the result"))
+            typer.echo(f"dayflow: Cannot write {where}: {error.strerror}. Check that disk.", err=True)
+            sys.stdout = io.StringIO()  # or Python would try once more on its way out
+            raise typer.Exit(1) from error
 
 
 @functools.cache
@@ -67,9 +77,9 @@ def _not_yet(name: str) -> Callable[[], None]:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a console that lacks a letter still gets the brief
+    process.prepare_streams()
+    process.stop_as_on_ctrl_c()
+    process.survive_file_limits()
     # Importing the SDK makes a great many objects that never die. Searching them for garbage again and
     # again, and once more on the way out, is a sixth of an offline brief's time.
     gc.set_threshold(50_000)

@@ -5,7 +5,7 @@ from typer import Argument, Option
 from dayflow.cli.options import MODELS, SOURCES, TextOrJson, Verbose, with_settings
 from dayflow.errors import DayflowError
 from dayflow.settings import Settings
-from dayflow.text import visible
+from dayflow.text import one_line, visible
 
 
 @with_settings(SOURCES, MODELS)
@@ -26,7 +26,7 @@ def ask(
     from dayflow.cli.progress import progress
     from dayflow.teams import answer_question, route_by_words
 
-    with progress(verbose) as watch:
+    with progress(verbose, live=settings.live) as watch:
         choose = route_by_words if router == "code" else None
         result = asyncio.run(answer_question(settings, question, router=choose, watch=watch))
 
@@ -38,8 +38,8 @@ def ask(
             render.hanging(out, "", Text(line))
         saving = " (chosen by code, which saved the triage agent's request)" if choose else ""
         out.print(f"\nRoute: {' → '.join(result.route)}{saving}", style="dim")
-        if not result.live:
-            render.hanging(out, "! ", Text(OFFLINE, style="yellow"))
+        for note in result.notes + (() if result.live else (OFFLINE,)):
+            render.hanging(out, "! ", Text(one_line(note), style="yellow"))
         render.show_legs(out, result.legs, result.seconds, result.live)
     if result.error:
         raise DayflowError(result.error)

@@ -7,7 +7,7 @@ from typer import Option
 from dayflow import checkout
 from dayflow.cli.exercise import warn_if_broken
 from dayflow.cli.options import ENGINE, MODELS, SOURCES, Verbose, with_settings
-from dayflow.cli.output import check_output, destination
+from dayflow.cli.output import check_output, partial_beside, save_brief
 from dayflow.errors import DayflowError
 from dayflow.settings import Settings
 
@@ -16,12 +16,13 @@ from dayflow.settings import Settings
 def brief(
     settings: Settings,
     format: Annotated[Literal["text", "md", "json", "html"], Option(help="How to print the brief.")] = "text",
-    output: Annotated[Path | None, Option(help="Write it to this file, whole or not at all.")] = None,
+    output: Annotated[Path | None, Option(help="Replace this file, with a whole brief only.")] = None,
     ask: Annotated[bool, Option("--ask", help="Ask about each write during the run.")] = False,
     verbose: Verbose = False,
 ) -> None:
     """Write the morning brief, and show what it cost."""
     import asyncio
+    import io
     import json
 
     from dayflow.cli import render
@@ -39,19 +40,22 @@ def brief(
     asker = ask_at_terminal if ask and sys.stdin.isatty() else None
     if output:
         check_output(output, settings.locations)
+        check_output(partial_beside(output), settings.locations)
 
-    with progress(verbose, plain=ask) as watch:
+    with progress(verbose, plain=ask, live=settings.live) as watch:
         result = asyncio.run(write_brief(settings, watch=watch, ask=asker))
 
     # A failed run leaves the last good brief where it is.
-    with destination(None if result.error else output) as file:
-        if format == "text":
-            render.show_brief(render.console(file=file), result)
-            render.show_legs(render.console(file=file), result.legs, result.seconds, result.live)
-        elif format == "json":
-            print(json.dumps(result.as_json(), indent=2), file=file)
-        else:
-            file.write(as_html(result) if format == "html" else result.as_markdown())
-            render.show_legs(render.console(stderr=True), result.legs, result.seconds, result.live)
+    file = io.StringIO() if output and not result.error else sys.stdout
+    if format == "text":
+        render.show_brief(render.console(file=file), result)
+        render.show_legs(render.console(file=file), result.legs, result.seconds, result.live)
+    elif format == "json":
+        print(json.dumps(result.as_json(), indent=2), file=file)
+    else:
+        file.write(as_html(result) if format == "html" else result.as_markdown())
+        render.show_legs(render.console(stderr=True), result.legs, result.seconds, result.live)
     if result.error:
         raise DayflowError(result.error)
+    if output and isinstance(file, io.StringIO):
+        save_brief(output, file.getvalue(), result.gaps)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from dayflow import checkout, sources, store
+from dayflow import checkout, sources
 from dayflow.errors import DayflowError, SourceError
 from dayflow.settings import ENGINES, SAMPLE_INBOXES, Settings, config, paths
 from dayflow.sources import secrets
@@ -116,13 +116,9 @@ def check_store(settings: Settings) -> Finding:
     from dayflow.store import history
 
     try:
-        with store.transaction(settings.store, history.SCHEMA) as db:
-            sound = db.execute("PRAGMA quick_check").fetchone()[0] == "ok"
+        history.check(settings)
     except DayflowError as error:
         return _failed("store", error)
-    if not sound:
-        cure = "Move it aside and Dayflow will start a new one."
-        return Finding("store", "failed", f"{settings.store} is damaged. {cure}", "store")
     return Finding("store", "ok", str(settings.store))
 
 

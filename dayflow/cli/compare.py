@@ -46,7 +46,7 @@ def compare(
         compare_sizes(settings, names, sizes, chart, format)
         return
 
-    with progress(verbose) as watch:
+    with progress(verbose, live=settings.live) as watch:
         briefs = asyncio.run(compare(settings, names, watch))
     timed = settings.pace or settings.live
     choice, sentence = choose(briefs, timed)

@@ -60,7 +60,7 @@ def eval(
             raise UsageError("Nothing in this set needs a reply, so it has no recall. Drop --min-recall.")
         likely = _state_cost(evalset, names, repeat) if settings.live else {}
         try:
-            with progress(verbose) as watch:
+            with progress(verbose, live=settings.live) as watch:
                 done.extend(trials(evalset, names, repeat, likely, watch))
         except (DayflowError, KeyboardInterrupt) as error:
             if not done:

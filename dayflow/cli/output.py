@@ -4,8 +4,9 @@ import io
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
@@ -35,22 +36,54 @@ def check_chart(path: Path, sources: Iterable[str] = ()) -> None:
         raise UsageError('--chart needs matplotlib. Run pip install -e ".[chart]" in the clone.')
 
 
-@contextmanager
-def destination(path: Path | None) -> Iterator[IO[str]]:
-    if path is None:
-        yield sys.stdout
+def partial_beside(path: Path) -> Path:
+    return path.parent / f"{path.stem}.partial{path.suffix}"
+
+
+def save_brief(path: Path, text: str, gaps: Mapping[str, str]) -> None:
+    """A brief with a gap looks like a quiet day. It goes beside a whole one, and the command fails."""
+    partial = partial_beside(path)
+    faults = ", ".join(f"{title} ({code})" for title, code in gaps.items() if code != "not_set_up")
+    if not faults:
+        replace_whole(path, text)
+        with suppress(OSError):
+            partial.unlink()
         return
-    text = io.StringIO()
-    yield text
+    earlier = _bytes_of(path)
+    if earlier and earlier != _bytes_of(partial):
+        replace_whole(partial, text)
+        since = datetime.fromtimestamp(path.stat().st_mtime)
+        where = f"It is in {partial}, and {path} is still the brief of {since:%Y-%m-%d %H:%M}."
+    else:  # the twin beside it tells the next run that this one is not worth keeping
+        replace_whole(path, text)
+        replace_whole(partial, text)
+        where = f"It is in {path}, which held no whole brief to keep."
+    raise DayflowError(f"The brief has gaps: {faults}. {where} Its notes give the cause and the cure.")
+
+
+def _bytes_of(path: Path) -> bytes:
+    return path.read_bytes() if os.access(path, os.R_OK) else b""
+
+
+def replace_whole(path: Path, text: str) -> None:
     target = path.resolve()
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".dayflow-") as folder:
             draft = Path(folder, target.name)
             draft.touch(mode=target.stat().st_mode if target.exists() else 0o600)
-            draft.write_text(text.getvalue(), "utf-8")
+            draft.write_text(text, "utf-8")
             draft.replace(target)
     except OSError as error:
-        sys.stdout.write(text.getvalue())
+        sys.stdout.write(text)
         raise DayflowError(
             f"Cannot write {path}: {error.strerror}. The result is printed instead."
         ) from error
+
+
+@contextmanager
+def destination(path: Path | None) -> Iterator[IO[str]]:
+    if path is None:
+        yield sys.stdout
+        return
+    yield (text := io.StringIO())
+    replace_whole(path, text.getvalue())

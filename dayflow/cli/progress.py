@@ -1,20 +1,23 @@
 """Live progress on stderr: a spinner for each leg on a terminal, and plain lines anywhere else."""
 
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from dayflow.cli.render import console, dollars
+from dayflow.cli.render import console, dollars, show_legs
 from dayflow.run.legs import Leg, Watcher
 from dayflow.text import count, one_line
 
 
 @contextmanager
-def progress(verbose: bool = False, plain: bool = False) -> Iterator[Watcher]:
+def progress(verbose: bool = False, plain: bool = False, live: bool = False) -> Iterator[Watcher]:
     """`plain` keeps the terminal free, for a run that may ask the person something."""
+    legs: list[Leg] = []
+    began = time.monotonic()
     err = console(stderr=True)
     animated = err.is_terminal and not plain
     running: dict[int, str] = {}
@@ -22,6 +25,7 @@ def progress(verbose: bool = False, plain: bool = False) -> Iterator[Watcher]:
 
     def watch(leg: Leg, event: str, detail: str) -> None:
         if event == "start":
+            legs.append(leg)
             line = f"{leg.name}: started on {leg.model}"
         elif event == "call":
             line = f"{leg.name}: {one_line(detail)}"
@@ -36,8 +40,11 @@ def progress(verbose: bool = False, plain: bool = False) -> Iterator[Watcher]:
         lines = "\n  ".join(text[: err.width - 4] for text in running.values())
         spinner.update(text=Text(lines or "working"))
 
-    if animated:
-        with Live(spinner, console=err, transient=True, refresh_per_second=10, redirect_stdout=False):
+    spinning = Live(spinner, console=err, transient=True, refresh_per_second=10, redirect_stdout=False)
+    try:
+        with spinning if animated else nullcontext():
             yield watch
-    else:
-        yield watch
+    except KeyboardInterrupt:
+        if legs:  # there will be no result, but there is a bill
+            show_legs(err, legs, time.monotonic() - began, live)
+        raise

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Coroutine
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -38,6 +39,8 @@ def follow(
 ) -> "Drafted":
     import asyncio
 
+    from dayflow.cli import render
+    from dayflow.store import spare
     from dayflow.teams.spans import written_to
 
     if verbose:
@@ -47,7 +50,9 @@ def follow(
             return asyncio.run(work())
     except KeyboardInterrupt:
         if run.bill.legs:
-            _say(f"To go on: {_resume_command(run)}")
+            render.show_legs(render.console(stderr=True), run.bill.legs, run.bill.seconds, run.settings.live)
+            if not spare.stands_in_for(run.store):
+                _say(f"To go on: {_resume_command(run)}")
         raise
 
 
@@ -79,6 +84,7 @@ def show(run: "Run", drafted: "Drafted", format: str) -> None:
     from dayflow.cli import render
 
     result, live = drafted.result, run.settings.live
+    drafted = replace(drafted, notes=(*drafted.notes, *run.notes))
     if format == "json":
         render.print_json(drafted.as_json() | {"live": live, "seconds": run.bill.seconds})
     else:
@@ -89,7 +95,7 @@ def show(run: "Run", drafted: "Drafted", format: str) -> None:
             for line in visible(said).splitlines():
                 render.hanging(out, "  " if line else "", Text(line))
             out.print()
-        if result.question:
+        if result.question and result.resumable:
             out.print(f'To answer: {_resume_command(run)} --answer "…"', soft_wrap=True)
         elif drafted.proposal:
             out.print(

@@ -29,7 +29,7 @@ def compare_sizes(
     numbers = _parse(sizes or DEFAULT_SIZES)
     if chart:
         check_chart(chart, settings.locations)
-    with progress() as watch:
+    with progress(live=settings.live) as watch:
         points = asyncio.run(measure(settings, engine_names, numbers, watch))
     if format == "json":
         print_json({"live": settings.live, "paced": settings.pace, "runs": [p.as_json() for p in points]})

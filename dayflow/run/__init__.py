@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +21,8 @@ from dayflow.run.trace import Trace
 from dayflow.settings import Settings, config, paths
 from dayflow.sources import Sources
 from dayflow.sources.records import Task
+
+NO_TRANSCRIPT = "This run's transcript could not be saved"
 
 
 def new_id() -> str:
@@ -52,7 +54,23 @@ class Run:
     @cached_property
     def folder(self) -> Path:
         """This run's private folder, for the harness's transcripts."""
-        return paths.new_run_folder(self.settings.home, self.id)
+        try:
+            return paths.new_run_folder(self.settings.home, self.id)
+        except OSError as error:
+            self.no_transcript(error)
+            return paths.run_folder(self.settings.home, self.id)
+
+    @property
+    def empty_folder(self) -> Path:
+        """For the harness to run in. It needs a folder that exists, even when none can be made."""
+        try:
+            return paths.make_folder(self.folder / "empty")
+        except OSError:
+            return Path(self.folder.anchor)
+
+    def no_transcript(self, error: OSError) -> None:
+        if not any(note.startswith(NO_TRANSCRIPT) for note in self.notes):
+            self.notes.append(f"{NO_TRANSCRIPT} in {self.settings.home}: {error.strerror}.")
 
     @property
     def store(self) -> Path:
@@ -104,19 +122,16 @@ def start(run: Run, model: OfflineModel | None = None) -> Iterator[Run]:
     history, transcripts = features.history(), features.transcripts()
     with within(run), open_endpoint(run.settings, model) as run.endpoint:
         run.sources.check()
-        if history:
-            history.check(run.settings)
-        run.bill.began = time.monotonic()
-        try:
-            yield run
-        except (asyncio.CancelledError, KeyboardInterrupt):
-            run.error = "interrupted"
-            raise
-        except Exception as error:
-            run.error = getattr(error, "code", "failed")
-            raise
-        finally:
-            if history and (run.bill.legs or not run.error):
-                history.record(run)
-            if transcripts and run.trace.calls:
-                transcripts.save(run)
+        with history.keeping(run) if history else nullcontext():
+            run.bill.began = time.monotonic()
+            try:
+                yield run
+            except (asyncio.CancelledError, KeyboardInterrupt):
+                run.error = "interrupted"
+                raise
+            except Exception as error:
+                run.error = getattr(error, "code", "failed")
+                raise
+            finally:
+                if transcripts and run.trace.calls:
+                    transcripts.save(run)

@@ -25,17 +25,22 @@ def config_file() -> Path:
     return _for_this_checkout(platformdirs.user_config_path("dayflow", appauthor=False)) / "config.toml"
 
 
-def private_folder(path: Path) -> Path:
+def make_folder(path: Path) -> Path:
     """Make the folder, and any missing parents, for the user's eyes only."""
+    if not path.parent.exists():
+        make_folder(path.parent)
+    path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def private_folder(path: Path) -> Path:
+    """The same, for a command that cannot do without it."""
     try:
-        if not path.parent.exists():
-            private_folder(path.parent)
-        path.mkdir(mode=0o700, exist_ok=True)
+        return make_folder(path)
     except OSError as error:
         raise UsageError(
             f"Cannot make {path}: {error.strerror}. Set DAYFLOW_HOME to another folder."
         ) from error
-    return path
 
 
 def run_folder(base: Path, run_id: str) -> Path:
@@ -44,7 +49,7 @@ def run_folder(base: Path, run_id: str) -> Path:
 
 def new_run_folder(base: Path, run_id: str) -> Path:
     """Make a run's folder, and prune the old ones: transcripts hold mail."""
-    folder = private_folder(run_folder(base, run_id))
+    folder = make_folder(run_folder(base, run_id))
     ages = {}
     for other in folder.parent.iterdir():
         with suppress(FileNotFoundError):  # another run pruned it first

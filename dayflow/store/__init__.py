@@ -6,13 +6,14 @@ to change a table, and never edit an old one. The store remembers how many steps
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from dayflow.errors import DayflowError
 from dayflow.settings import paths
+from dayflow.store import spare
 
 VERSION = 1  # of the scheme above, in the file's header
 WAIT_SECONDS = 30
@@ -28,30 +29,77 @@ class StoreError(DayflowError):
     exit_code = 2
 
 
+class Unwritable(StoreError):
+    """The disk or the folder is at fault. The store itself may be sound."""
+
+
 @contextmanager
 def transaction(path: Path, *schemas: Schema) -> Iterator[sqlite3.Connection]:
     """All of the block takes effect, or none of it. Keep it short: other runs wait their turn."""
-    paths.private_folder(path.parent)
     try:
-        if not path.exists():
-            path.touch(mode=0o600)
-        with closing(sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)) as db:
-            db.row_factory = sqlite3.Row
-            # IMMEDIATE takes the write lock now, so nothing changes between our reading and our writing.
-            db.execute("BEGIN IMMEDIATE")
-            _migrate(db, path, schemas)
+        db = _begin(path, schemas)
+        try:
             yield db
             db.execute("COMMIT")
-    except (sqlite3.DatabaseError, PermissionError) as error:
-        raise StoreError(
-            f"Cannot use the store at {path}: {error}. "
-            "If it is damaged, move it aside and Dayflow will start a new one."
-        ) from error
+        finally:
+            _end(db, path)
+    except sqlite3.DatabaseError as error:
+        raise explained(path, error) from error
+
+
+def explained(path: Path, error: Exception) -> StoreError:
+    if isinstance(error, StoreError):
+        return error
+    said = f"Cannot use the store at {path}: {getattr(error, 'strerror', None) or error}."
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith("SQLITE_BUSY"):
+        return Unwritable(f"{said} Close the program that has it open.")
+    if isinstance(error, sqlite3.Error) and not name.startswith(spare.DISK_FAULTS):
+        return StoreError(f"{said} If it is damaged, move it aside and Dayflow will start a new one.")
+    return Unwritable(f"{said} Check that its disk has room and can be written to, or set DAYFLOW_HOME.")
 
 
 def now() -> str:
     """The time, as every table writes it."""
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _begin(path: Path, schemas: tuple[Schema, ...]) -> sqlite3.Connection:
+    spares = spare.at_hand()
+    try:
+        return _ready(spares.copies[path] if spares and path in spares.copies else _open(path), path, schemas)
+    except (OSError, sqlite3.DatabaseError, StoreError) as error:
+        if not spares:
+            raise explained(path, error) from error
+        # If the fault is in what the file holds, a copy of it would fail in the same way.
+        sound = isinstance(explained(path, error), Unwritable)
+        return _ready(spares.take_over(path, error, empty=not sound), path, schemas)
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    paths.make_folder(path.parent)
+    if not path.exists():
+        path.touch(mode=0o600)
+    return spare.Connection(path, WAIT_SECONDS)
+
+
+def _ready(db: sqlite3.Connection, path: Path, schemas: tuple[Schema, ...]) -> sqlite3.Connection:
+    try:
+        # IMMEDIATE takes the write lock now, so nothing changes between our reading and our writing.
+        db.execute("BEGIN IMMEDIATE")
+        _migrate(db, path, schemas)
+    except BaseException:
+        _end(db, path)
+        raise
+    return db
+
+
+def _end(db: sqlite3.Connection, path: Path) -> None:
+    """Whatever has not been committed is undone."""
+    if isinstance(db, spare.Connection):
+        db.close()
+    if (spares := spare.at_hand()) and path in spares.copies:
+        spares.copies[path].rollback()
 
 
 def _migrate(db: sqlite3.Connection, path: Path, schemas: tuple[Schema, ...]) -> None:

@@ -1,15 +1,18 @@
 """Past runs and their legs, in the store. No mail is kept here."""
 
 import sqlite3
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from dayflow.run import Run
 from dayflow.run.legs import Leg, total_cost
 from dayflow.settings import Settings
-from dayflow.store import Schema, now, transaction
+from dayflow.store import VERSION, Schema, Unwritable, explained, now, spare, transaction
 
+NOT_KEPT = "This run's bill is not on record, and its proposals and verdicts may not have been kept."
 SCHEMA = Schema(
     "history",
     (
@@ -57,9 +60,35 @@ class PastRun:
 
 
 def check(settings: Settings) -> None:
-    """Find a damaged or newer store before a run has spent anything."""
-    with transaction(settings.store, SCHEMA):
-        pass
+    """Raises for a store that is damaged, is newer, or cannot be written to."""
+    with transaction(settings.store, SCHEMA) as db:
+        if db.execute("PRAGMA quick_check").fetchone()[0] != "ok":
+            raise explained(settings.store, sqlite3.DatabaseError("it fails SQLite's check"))
+        db.execute(f"PRAGMA user_version = {VERSION}")  # only a write shows whether one would work
+
+
+@contextmanager
+def keeping(run: Run) -> Iterator[None]:
+    """A damaged or newer store stops a run before it spends. Nothing else about the store stops it at all."""
+
+    def tell(path: Path, error: Exception, empty: bool) -> None:
+        run.settings = replace(run.settings, read_only=True)  # a proposal would wait where nobody can see it
+        unread = " It ran without any tasks or corrections stored earlier." * empty
+        run.notes.append(f"{NOT_KEPT}{unread} {explained(path, error)}")
+
+    try:
+        check(run.settings)
+        fault = None
+    except Unwritable as error:
+        fault = error
+    with spare.standing_by(tell) as spares:
+        if fault:
+            spares.take_over(run.settings.store, fault)
+        try:
+            yield
+        finally:
+            if run.bill.legs or not run.error:
+                record(run)
 
 
 def record(run: Run) -> None:

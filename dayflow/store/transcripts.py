@@ -25,11 +25,15 @@ class Delivery:
 
 
 def save(run: Run) -> None:
-    with suppress(FileNotFoundError):  # a run that outlasted many others has had its folder pruned
+    try:
         path = run.folder / "calls.jsonl"
         path.touch(mode=0o600)
         with path.open("a") as file:
             file.writelines(json.dumps(asdict(call)) + "\n" for call in run.trace.calls)
+    except FileNotFoundError:
+        pass  # a run that outlasted many others has had its folder pruned
+    except OSError as error:
+        run.no_transcript(error)
 
 
 def find(settings: Settings, part_of_id: str = "") -> PastRun:
@@ -50,7 +54,8 @@ def deliveries(settings: Settings, run: PastRun) -> list[Delivery]:
             return []
         raise DayflowError(f"The transcript of run {run.id} has been pruned. Trace a newer run.")
     order = [leg.name for leg in run.legs]
-    calls = [Call(**json.loads(line)) for line in (folder / "calls.jsonl").read_text().splitlines()]
+    lines = (folder / "calls.jsonl").read_text().split("\n")[:-1]  # a full disk leaves half a line
+    calls = [Call(**json.loads(line)) for line in lines]
     calls.sort(key=lambda call: order.index(call.leg) if call.leg in order else len(order))
     if not (folder / "harness").exists():  # the loop sends each result itself, as it is
         return [Delivery(call, call.returned) for call in calls]

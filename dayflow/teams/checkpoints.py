@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from dayflow.errors import DayflowError, UsageError
 from dayflow.run import Run
 from dayflow.run.legs import Leg, total_cost
 from dayflow.settings import paths
-from dayflow.store import Schema, history, transaction
+from dayflow.store import Schema, history, spare, transaction
 from dayflow.teams import recipes
 from dayflow.teams.state import SwarmState
 from dayflow.text import one_line
@@ -117,6 +117,11 @@ class Checkpoint:
                 history.record(self.run)
                 self.recorded = news
 
+    @property
+    def kept(self) -> bool:
+        """Whether another process would find it."""
+        return self.durable and not spare.stands_in_for(self.run.store)
+
     def discard(self) -> None:
         self.discarded = True
         if self.durable:
@@ -148,13 +153,19 @@ def hold(run: Run, durable: bool) -> Iterator[Checkpoint]:
     if not durable:
         yield checkpoint
         return
-    path = paths.private_folder(run.settings.home / "locks") / run.id
-    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as lock:
+    path = run.settings.home / "locks" / run.id
+    with ExitStack() as held:
         try:
+            paths.make_folder(path.parent)
+            lock = held.enter_context(closing(sqlite3.connect(path, timeout=0, isolation_level=None)))
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError as error:
-            raise DayflowError(f"Run {run.id} is under way elsewhere. Wait for it, or stop it.") from error
+        except (OSError, sqlite3.OperationalError) as error:
+            # A disk that cannot hold a lock is no reason to stop: it can hold no checkpoint either.
+            if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
+                raise DayflowError(
+                    f"Run {run.id} is under way elsewhere. Wait for it, or stop it."
+                ) from error
         yield checkpoint
     if checkpoint.discarded:
         with suppress(OSError):

@@ -71,6 +71,7 @@ class Answer:
     seconds: float
     live: bool
     error: str | None = None  # why there is no answer
+    notes: tuple[str, ...] = ()
 
     @property
     def cost_usd(self) -> float | None:
@@ -99,5 +100,5 @@ async def answer_question(
             result = await run_handoffs(run, [TRIAGE, *SPECIALISTS], task, first=first)
         except HandoffFailed as failure:
             result, problem, run.error = failure.result, str(failure), failure.code
-        route, legs = tuple(result.route), tuple(result.legs)
-        return Answer(run.id, result.answer, route, legs, run.bill.seconds, settings.live, problem)
+    route, legs, notes = tuple(result.route), tuple(result.legs), tuple(run.notes)
+    return Answer(run.id, result.answer, route, legs, run.bill.seconds, settings.live, problem, notes)

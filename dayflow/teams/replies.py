@@ -12,6 +12,7 @@ from dayflow.proposals import addressing, queue
 from dayflow.run import Run
 from dayflow.sources.records import Message
 from dayflow.sources.views import as_sent, message_view
+from dayflow.store import spare
 from dayflow.teams import checkpoints
 from dayflow.teams.agents import Agent
 from dayflow.teams.events import SwarmDone, SwarmEvent
@@ -118,7 +119,8 @@ def _conclude(run: Run, mail: Message, result: SwarmResult) -> Drafted:
         return Drafted(result, latest)
     body = latest if DRAFT.search(result.output) or not result.output else result.output
     envelope = queue.propose(run, "save_draft", {"message_id": mail.id, "body": body}, replace=True)
-    if not envelope["ok"]:
+    kept = not spare.stands_in_for(run.store)  # if not, a note says so, and the draft is there to be copied
+    if kept and not envelope["ok"]:
         run.error, problem = "not_proposed", f"The draft cannot be proposed: {envelope['error']['message']}"
         return Drafted(replace(result, status="stopped", reason=run.error, problem=problem), body)
 
@@ -126,7 +128,7 @@ def _conclude(run: Run, mail: Message, result: SwarmResult) -> Drafted:
     checked = " ".join(turn.output for turn in result.turns[-3:-1])
     if new := set(re.findall(r"\d+", body or "")) - set(re.findall(r"\d+", checked)):
         notes.append(f"The editor added figures that the checker never saw: {', '.join(sorted(new))}.")
-    return Drafted(result, body, envelope["data"]["id"], tuple(notes))
+    return Drafted(result, body, envelope["data"]["id"] if kept else None, tuple(notes))
 
 
 def _answerable(run: Run, message_id: str) -> Message:

@@ -4,7 +4,7 @@ Only the API is used here. Until someone installs a tracer provider, it does not
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -102,13 +102,15 @@ def written_to(path: Path | None) -> Iterator[None]:
         yield
     finally:
         _asked_for.reset(token)
-        file.close()
+        with suppress(OSError):  # a full disk costs the spans, and not the draft
+            file.close()
 
 
 def _usage(leg: Leg) -> dict[str, int]:
     return {
         "gen_ai.usage.input_tokens": leg.tokens - leg.output_tokens,  # cached ones count here too
-        "gen_ai.usage.cache_creation.input_tokens": leg.cache_write_tokens,
+        "gen_ai.usage.cache_write.input_tokens": leg.cache_write_tokens,
+        "gen_ai.usage.cache_creation.input_tokens": leg.cache_write_tokens,  # for readers of the older name
         "gen_ai.usage.cache_read.input_tokens": leg.cache_read_tokens,
         "gen_ai.usage.output_tokens": leg.output_tokens,
     }

@@ -97,7 +97,7 @@ class Swarm:
                         resumable = isinstance(stop, LegFailed)
                     tracing.ended(status, reason)
             checkpoint.save({"done": None, "interrupted": "waiting", "stopped": reason}[status])
-            turns, legs, resumable = tuple(state.turns), tuple(state.legs), resumable and self.durable
+            turns, legs, resumable = tuple(state.turns), tuple(state.legs), resumable and checkpoint.kept
             yield SwarmDone(
                 SwarmResult(run.id, status, reason, turns, legs, state.question, problem, resumable)
             )

@@ -25,7 +25,6 @@ from dayflow.run import Run, cuts, failures
 from dayflow.run.legs import Leg, LegFailed
 from dayflow.run.stream import Stream
 from dayflow.run.trace import result_text
-from dayflow.settings import paths
 from dayflow.sources.views import as_sent
 from dayflow.tools import Kind, Tool, dispatch, failure, select, validate
 
@@ -63,7 +62,7 @@ def options(
         # Without this, an "@/some/path" in a prompt makes the harness send that file, tools or no tools.
         verbatim_prompts=True,
         include_partial_messages=True,  # token counts as they happen, in case no result ever comes
-        cwd=paths.private_folder(run.folder / "empty"),
+        cwd=run.empty_folder,
         env=run.endpoint.harness_env() | {"CLAUDE_CONFIG_DIR": str(run.folder / "harness")},
         max_buffer_size=64 * 2**20,
         stderr=lambda line: None,  # its failures reach us as results and exceptions
