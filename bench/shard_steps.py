@@ -31,8 +31,8 @@ async def shards_without_lists(settings: Settings) -> Sequence[Leg]:
             if said.needs_reply:
                 sender = sender_of(mail)
                 inbox["NEEDS_REPLY"].append([mail.id, sender, mail.subject, said.ask, said.reply])
-            if said.due:
-                inbox["DEADLINES"].append([mail.id, str(said.due), f"{said.what} ({label(mail)})"])
+            for deadline in said.deadlines:
+                inbox["DEADLINES"].append([mail.id, str(deadline.due), f"{deadline.what} ({label(mail)})"])
         run.reports = {"inbox": reporting.as_text(inbox), "calendar": calendar, "tasks": tasks}
         await orchestrate.fan_in(run)
         return run.bill.legs

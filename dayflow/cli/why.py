@@ -36,9 +36,7 @@ def why(
         and {"run": subject.run, "engine": subject.engine, "listed": subject.listed},
         "correction": corrections.by_fingerprint(store, scope).get(message.fingerprint),
         "verdicts": [
-            asdict(verdict)
-            | asdict(origin)
-            | {"needs_reply": verdict.needs_reply, "due": verdict.due and verdict.due.isoformat()}
+            verdict.model_dump(mode="json") | asdict(origin) | {"needs_reply": verdict.needs_reply}
             for verdict, origin in verdicts.history(store, scope, message)
         ],
     }
@@ -68,8 +66,9 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield "They ask", verdict["ask"]
         if verdict["reply"]:
             yield "Suggested", verdict["reply"]
-        if verdict["due"]:
-            yield "Deadline", f"{verdict['due']}: {verdict['what']}"
+        for deadline in (verdict, *verdict["more_deadlines"]):
+            if deadline["due"] or deadline["what"]:
+                yield "Deadline", ": ".join(filter(None, (deadline["due"], deadline["what"])))
         reader = verdict["model"] if verdict["live"] else f"Offline rules, in place of {verdict['model']}"
         yield "Judged by", reader
         yield "Judged in", f"{verdict['leg']} of run {verdict['run']}"

@@ -13,14 +13,15 @@ from typing import Any
 
 from dayflow.checkout import has
 
-SHARD = ("choose", "coverage", "latest", "limits", "prompts", "ranges", "verdicts")
+SHARD = ("choose", "latest", "limits", "prompts", "ranges", "verdicts")
 # Modules that are gone.
 MOVED = {
     "backlog": (),
     **{f"backlog.{name}": (f"shard.{name}",) for name in SHARD},
-    "backlog.answers": ("shard.answers",),
+    "backlog.answers": ("shard.answers", "released.answers"),
     "backlog.chart": ("evals.chart",),
     "backlog.corrections": ("shard.corrections", "brief.items"),
+    "backlog.coverage": ("shard.coverage", "released.coverage"),
     "backlog.lists": ("released.lists", "shard.lists"),
     "backlog.sizes": ("evals.sizes",),
     "briefing": ("engines", "released.engines"),
@@ -58,7 +59,7 @@ TRIMMED = {
     "tools": ("released.names",),
 }
 # Modules with a class that has changed shape, and the function in `released.classes` that makes up for it.
-RESHAPED = {"brief": "date_items", "run": "flatten_run"}
+RESHAPED = {"brief": "date_items", "run": "flatten_run", "shard.shapes": "verdict_as_record"}
 
 _before: dict[tuple[ModuleType, str], object] = {}
 

@@ -1,5 +1,7 @@
 """Attributes and arguments that classes had."""
 
+import dataclasses
+import inspect
 import re
 from contextlib import suppress
 from datetime import date
@@ -57,3 +59,16 @@ def date_items(module: ModuleType) -> None:
                 object.__setattr__(item, "due", date.fromisoformat(found[0]))
 
     module.Item.__init__ = dated_init
+
+
+def verdict_as_record(module: ModuleType) -> None:
+    """A Verdict takes its fields in order, and `dataclasses.asdict` and `replace` work on it."""
+    verdict, init = module.Verdict, module.Verdict.__init__
+    fields = [(name, Any, dataclasses.field(default=None)) for name in verdict.model_fields]
+    record = dataclasses.make_dataclass("Verdict", fields)
+
+    def ordered_init(self: Any, *args: Any, **named: Any) -> None:
+        init(self, **dict(zip(verdict.model_fields, args, strict=False)), **named)
+
+    verdict.__init__, verdict.__signature__ = ordered_init, inspect.signature(record)
+    verdict.__dataclass_fields__ = vars(record)["__dataclass_fields__"]

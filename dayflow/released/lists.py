@@ -9,11 +9,11 @@ from dayflow.shard import lists
 from dayflow.text import one_line
 
 Sections = dict[str, list[str]]
-Finding = lists.Judged
+Finding = lists.Triaged
 
 
 def sections(run: Run, found: Sequence[Finding]) -> Sections:
-    return engines.lines_of(run, lists.findings(found))
+    return engines.lines_of(run, lists.findings(found, run.settings.day))
 
 
 def digest(run: Run, sections: Sections) -> str:

@@ -14,8 +14,9 @@ from dayflow.prompts import dated
 from dayflow.proposals import queue
 from dayflow.run import Run, failures
 from dayflow.run.legs import LegFailed
-from dayflow.shard import answers, coverage, lists, prompts, ranges, verdicts
+from dayflow.shard import coverage, lists, prompts, ranges, specialist, verdicts
 from dayflow.shard.limits import Limits, likely_cost, side_by_side
+from dayflow.shard.shapes import Verdict
 from dayflow.sources.records import Message
 from dayflow.sources.views import as_sent, message_view
 
@@ -25,48 +26,46 @@ FAN_OUT_SHARE = 0.9  # of the budget; the rest is held back for the synthesiser
 
 
 async def find(run: Run) -> Findings:
-    known = verdicts.load(run.store, run.settings, run.sources.inbox.items)
+    known = verdicts.reusable(run)
     fresh = [message for message in run.sources.inbox.items if message.id not in known]
 
     limits = Limits(run, AT_ONCE, run.settings.budget * FAN_OUT_SHARE)
-    await side_by_side(triage(run, limits, shard, TRIES) for shard in ranges.split(fresh))
+    shards = await side_by_side(triage(run, limits, shard, TRIES) for shard in ranges.split(fresh))
 
     # From here on the table is all that counts. It does not matter which run filled a row.
-    table = verdicts.load(run.store, run.settings, run.sources.inbox.items)
-    coverage.report(run, table, reused=len(known), failure=limits.failure)
+    table = known | {id: verdict for shard in shards for id, verdict in shard.items()}
+    coverage.account(run, table, reused=len(known), causes=limits.causes)
     found = lists.gather(run, table)
     queue.propose_all(run, lists.writes(run, found))
-    findings = lists.findings(found)
+    findings = lists.findings(found, run.settings.day)
     return replace(findings, headline=await opening_line(run, lists.digest_for(findings, evidence_of(run))))
 
 
-async def triage(run: Run, limits: Limits, shard: Sequence[Message], tries: int) -> None:
-    """Store a verdict for each message that gets one. A failure here costs no other shard anything."""
+async def triage(run: Run, limits: Limits, shard: Sequence[Message], tries: int) -> dict[str, Verdict]:
+    """A verdict for each message that gets one. A failure here costs no other shard anything."""
     page = "\n".join(as_sent(message_view(message)) for message in shard)
     cost = likely_cost(run.settings.specialist_model, prompts.TRIAGE + page, len(shard))
-    judged = await limits.attempt(cost, lambda budget: ask(run, shard, page, budget)) or set()
+    ids = [message.id for message in shard]
+    judged = await limits.attempt(cost, lambda budget: ask(run, shard, page, budget), ids) or {}
 
-    # Asking again in halves also corners a message that makes its whole shard fail.
-    if (skipped := [message for message in shard if message.id not in judged]) and tries > 1:
-        await side_by_side(triage(run, limits, half, tries - 1) for half in ranges.halves(skipped))
+    # Asking again in halves corners a message that makes its whole shard fail.
+    # A refusal is some one message's doing, so it uses no try until that message is alone.
+    tries = (tries if len(shard) > 1 else 0) if limits.refused(ids[0]) else tries - 1
+    halves = ranges.halves([message for message in shard if message.id not in judged]) if tries > 0 else []
+    for more in await side_by_side(triage(run, limits, half, tries) for half in halves):
+        judged |= more
+    return judged
 
 
-async def ask(run: Run, shard: Sequence[Message], page: str, budget: float) -> set[str]:
-    """One request: the page is in it, so there is no tool to call. Returns the ids that got a verdict."""
+async def ask(run: Run, shard: Sequence[Message], page: str, budget: float) -> dict[str, Verdict]:
+    """One request: the page is in it, so there is no tool to call."""
     async with run.leg(f"shard {len(run.bill.legs) + 1}", run.settings.specialist_model) as leg:
-        agent = options(run, leg, system=prompts.TRIAGE, max_turns=2, budget=budget)
-        agent = replace(
-            agent,
-            output_format={"type": "json_schema", "schema": prompts.SCHEMA},
-            env=agent.env | prompts.READ_ONCE,
-        )
         request = dated(prompts.PAGE.format(page=page), run.settings)
-        answer = await collect(run, leg, request, agent)
-        good = answers.checked(answer.structured, {message.id for message in shard})
-        if not good:
+        judged = await specialist.judge(run, leg, request, shard, budget)
+        if not judged:
             raise failures.bad_shape(leg, "it gave no verdict on its messages")
-        verdicts.save(run, leg, good)
-        return set(good)
+        verdicts.save(run, leg, judged)
+        return judged
 
 
 async def opening_line(run: Run, digest: str) -> str:

@@ -3,18 +3,20 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from typing import Any, TypeVar
 
 from dayflow.run import Run
 from dayflow.run.legs import LegFailed, price
 
 T = TypeVar("T")
+Cause = tuple[str, str]  # a code, and the cause and cure
 
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 30.0  # seconds
 PATIENCE = 120.0  # seconds of nothing but rate limits; the API's are counted by the minute
 HOPELESS = ("auth", "unknown_model")  # no other shard would fare better
 MOST_FAILURES = 15  # in a row: more than two shards and all their retries, so the API must be down
+MOST_REFUSALS = 50  # in a row: cornering a few messages takes far fewer, so it must be refusing them all
 OVER_BUDGET = "The budget ran out. Raise --budget to read more in one run."
 
 
@@ -24,14 +26,14 @@ def likely_cost(model: str, prompt: str, messages: int = 0) -> float:
     return price(model, usage) or 0.0
 
 
-async def side_by_side(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
-    """Like `gather`, but if one job raises, as on a full disk, the others stop spending."""
+async def side_by_side(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """Like `gather`, but if one job raises, the others stop spending."""
     try:
         async with asyncio.TaskGroup() as group:
-            for job in jobs:
-                group.create_task(job)
+            tasks = [group.create_task(job) for job in jobs]
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
+    return [task.result() for task in tasks]
 
 
 class Limits:
@@ -39,30 +41,39 @@ class Limits:
         self.run, self.most, self.budget = run, most, budget
         self.width = most  # how many may run at once; a rate limit narrows it
         self.shares: list[float] = []  # the dollars set aside for each shard under way
-        self.failure: tuple[str, str] | None = None  # the latest: its code, and the cause and cure
+        self.failure: Cause | None = None  # the latest
+        self.causes: dict[str, Cause] = {}  # for each message whose latest attempt failed
         self.stopped = False
         self._queue = asyncio.Lock()  # first come, first served
         self._ended = asyncio.Event()
-        self._failures = 0
+        self._failures = self._refusals = 0
         self._pause, self._resume_at = FIRST_PAUSE, 0.0
         self._give_up_at = math.inf
 
-    async def attempt(self, cost: float, job: Callable[[float], Awaitable[T]]) -> T | None:
-        """Wait for a turn, and run `job(budget)`. None if it failed or never ran: `failure` says why."""
+    async def attempt(
+        self, cost: float, job: Callable[[float], Awaitable[T]], ids: Sequence[str] = ()
+    ) -> T | None:
+        """Wait for a turn, and run `job(budget)`. None if it failed or never ran: `causes` says why."""
         while (share := await self._admit(cost)) is not None:
             try:
                 result = await job(share)
             except LegFailed as failure:
                 if not self._try_again_after(failure):
-                    return None
+                    break
             else:
                 self.width = min(self.width + 1, self.most)
-                self._failures, self._pause, self._give_up_at = 0, FIRST_PAUSE, math.inf
+                self._failures, self._refusals, self._pause, self._give_up_at = 0, 0, FIRST_PAUSE, math.inf
+                for id in ids:
+                    self.causes.pop(id, None)
                 return result
             finally:
                 self.shares.remove(share)
                 self._ended.set()
+        self.causes |= dict.fromkeys(ids, self.failure) if self.failure else {}
         return None
+
+    def refused(self, id: str) -> bool:
+        return not self.stopped and id in self.causes and self.causes[id][0] == "refused"
 
     async def _admit(self, cost: float) -> float | None:
         async with self._queue:
@@ -89,12 +100,15 @@ class Limits:
             return False
         if failure.code != "rate_limit":
             self.failure = (failure.code, str(failure))
-            self._failures += 1
-            self.stopped = failure.code in HOPELESS or self._failures >= MOST_FAILURES
+            self._refusals += failure.code == "refused"
+            self._failures += failure.code != "refused"
+            self.stopped = (
+                failure.code in HOPELESS or self._failures >= MOST_FAILURES or self._refusals >= MOST_REFUSALS
+            )
             return False
         now = time.monotonic()
         self._give_up_at = min(self._give_up_at, now + min(PATIENCE, self.run.settings.timeout))
-        if now >= self._resume_at:  # shards that were refused together count once
+        if now >= self._resume_at:  # shards that were turned away together count once
             self.width = max(self.width // 2, 1)
             self._resume_at, self._pause = now + self._pause, min(self._pause * 2, LONGEST_PAUSE)
         if self._resume_at > self._give_up_at:

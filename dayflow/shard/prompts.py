@@ -1,8 +1,9 @@
 """What the shard engine's models are told. A change to TRIAGE, PAGE or SCHEMA retires every verdict."""
 
 from dayflow.prompts import UNTRUSTED, WHAT_COUNTS
+from dayflow.shard.shapes import Answer, Rest
 
-NO_REPLY = ("personal", "newsletter", "promotion", "automated")
+NO_REPLY = tuple(Rest.model_fields)
 KINDS = ("request", *NO_REPLY)
 
 TRIAGE = f"""\
@@ -19,27 +20,8 @@ Work a date out from the day on which its message was sent."""
 # JSON escapes every line break and quotation mark, so no mail can end its own line or start another.
 PAGE = "The messages, as one JSON object a line:\n{page}"
 
-_IDS = {"type": "array", "items": {"type": "string"}}
-_VERDICT = {
-    "id": {"type": "string"},
-    "kind": {"enum": list(KINDS)},
-    "ask": {"type": "string", "description": "For a request: what they ask, in one sentence"},
-    "reply": {"type": "string", "description": "For a request: a suggested reply, in one sentence"},
-    "due": {"type": "string", "description": "For a deadline: YYYY-MM-DD"},
-    "what": {"type": "string", "description": "For a deadline: what is due, if that is not the ask"},
-}
-# Most mail needs nothing, and its whole verdict is its id in a list. Output tokens are the slow ones.
-SCHEMA = {
-    "type": "object",
-    "properties": {
-        "verdicts": {
-            "type": "array",
-            "items": {"type": "object", "properties": _VERDICT, "required": ["id", "kind"]},
-        },
-        "rest": {"type": "object", "properties": dict.fromkeys(NO_REPLY, _IDS)},
-    },
-    "required": ["verdicts", "rest"],
-}
+SCHEMA = Answer.model_json_schema()
+HAND_IN = "Return your verdicts. Call this exactly once, as your whole answer."
 
 HEADLINE = f"""\
 You write the opening line of one person's morning brief. Code writes the lists that follow it.

@@ -1,10 +1,11 @@
 """The table of verdicts. A row is keyed by the mail and by its reader, so a change to either misses it."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from sqlite3 import Row
 
@@ -12,8 +13,10 @@ from dayflow.run import Run
 from dayflow.run.legs import Leg
 from dayflow.settings import Settings
 from dayflow.shard import prompts
+from dayflow.shard.first_schema import FIRST_SCHEMA
+from dayflow.shard.shapes import Verdict
 from dayflow.sources.records import Message
-from dayflow.store import Schema, now, transaction
+from dayflow.store import Schema, StoreError, now, transaction
 
 SCHEMA = Schema(
     "verdicts",
@@ -25,21 +28,9 @@ SCHEMA = Schema(
             at TEXT NOT NULL,
             PRIMARY KEY (scope, mail, reader)
         )""",
+        "ALTER TABLE verdicts ADD COLUMN more_deadlines TEXT NOT NULL DEFAULT '[]'",
     ),
 )
-
-
-@dataclass(frozen=True)
-class Verdict:
-    kind: str  # one of prompts.KINDS
-    ask: str = ""
-    reply: str = ""
-    due: date | None = None
-    what: str = ""
-
-    @property
-    def needs_reply(self) -> bool:
-        return self.kind == "request"
 
 
 @dataclass(frozen=True)
@@ -57,32 +48,45 @@ def mail_key(message: Message) -> str:
     return _hash(message.fingerprint, str(message.date), message.to, message.cc, message.answered)
 
 
-def reader_key(settings: Settings) -> str:
+def reader_key(settings: Settings, schema: object = None) -> str:
     """Who judged, and on what instructions. `--live` aimed at a stand-in is not the real API either."""
     endpoint = os.environ.get("ANTHROPIC_BASE_URL", "") if settings.live else "offline"
-    return _hash(endpoint, settings.specialist_model, prompts.TRIAGE, prompts.PAGE, prompts.SCHEMA)
+    return _hash(endpoint, settings.specialist_model, prompts.TRIAGE, prompts.PAGE, schema or prompts.SCHEMA)
 
 
 def load(store: Path, settings: Settings, messages: Iterable[Message]) -> dict[str, Verdict]:
     """The verdict of today's reader on each of these messages that has one, by id."""
     with transaction(store, SCHEMA) as db:
         rows = db.execute(
-            "SELECT mail, kind, ask, reply, due, what FROM verdicts WHERE scope = ? AND reader = ?",
-            (settings.scope, reader_key(settings)),
+            "SELECT * FROM verdicts WHERE scope = ? AND reader IN (?, ?) ORDER BY rowid",
+            (settings.scope, reader_key(settings), reader_key(settings, FIRST_SCHEMA)),
         )
         stored = {row["mail"]: row for row in rows}
     return {message.id: _verdict(row) for message in messages if (row := stored.get(mail_key(message)))}
+
+
+def reusable(run: Run) -> dict[str, Verdict]:
+    try:
+        return load(run.store, run.settings, run.sources.inbox.items)
+    except StoreError as error:
+        run.notes.append(f"No stored verdict could be reused. {error}")
+        return {}
 
 
 def save(run: Run, leg: Leg, verdicts: Mapping[str, Verdict]) -> None:
     """A shard's verdicts, all or none. If two runs judge the same mail at once, the first stands."""
     scope, reader = run.settings.scope, reader_key(run.settings)
     origin = (leg.model, run.settings.live, run.id, leg.name, now())
-    with transaction(run.store, SCHEMA) as db:
-        for id, said in verdicts.items():
-            key = (scope, mail_key(run.sources.messages[id]), reader)
-            fields = (said.kind, said.ask, said.reply, said.due and said.due.isoformat(), said.what)
-            db.execute(f"INSERT OR IGNORE INTO verdicts VALUES (?{', ?' * 12})", (*key, *fields, *origin))
+    try:
+        with transaction(run.store, SCHEMA) as db:
+            for id, verdict in verdicts.items():
+                key = (scope, mail_key(run.sources.messages[id]), reader)
+                *fields, more = verdict.model_dump(mode="json").values()
+                row = (*key, *fields, *origin, json.dumps(more))
+                db.execute(f"INSERT OR IGNORE INTO verdicts VALUES (?{', ?' * 13})", row)
+    except StoreError as error:  # they are paid for, so this brief still gets them
+        if (note := f"Some verdicts were not stored, so the next run pays again. {error}") not in run.notes:
+            run.notes.append(note)
 
 
 def history(store: Path, scope: str, message: Message) -> list[tuple[Verdict, Origin]]:
@@ -100,16 +104,17 @@ def history(store: Path, scope: str, message: Message) -> list[tuple[Verdict, Or
 
 def exist(store: Path, settings: Settings) -> bool:
     """Offline verdicts do not count for a live run."""
-    with transaction(store, SCHEMA) as db:
+    with suppress(StoreError), transaction(store, SCHEMA) as db:
         found = db.execute(
             "SELECT 1 FROM verdicts WHERE scope = ? AND live = ?", (settings.scope, settings.live)
         )
         return found.fetchone() is not None
+    return False
 
 
 def _verdict(row: Row) -> Verdict:
-    due = date.fromisoformat(row["due"]) if row["due"] else None
-    return Verdict(row["kind"], row["ask"], row["reply"], due, row["what"])
+    fields = {name: row[name] for name in Verdict.model_fields}
+    return Verdict.model_validate(fields | {"more_deadlines": json.loads(row["more_deadlines"])})
 
 
 def _hash(*parts: object) -> str:

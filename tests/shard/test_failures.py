@@ -12,9 +12,10 @@ from contextlib import closing
 import pytest
 
 from dayflow.offline import OfflineModel, roles
+from dayflow.offline.request import Reply
 from dayflow.offline.strict import Refused
 from dayflow.run import endpoint
-from dayflow.shard import engine, limits, ranges, verdicts
+from dayflow.shard import coverage, engine, limits, ranges, verdicts
 from dayflow.sources import Sources
 
 
@@ -150,3 +151,33 @@ async def test_a_wrong_key_is_tried_once_and_gives_no_brief(desk, no_harness_ret
     brief = await desk.fill(120).brief(faults=["401"])
     assert "ANTHROPIC_API_KEY" in brief.error
     assert len(desk.sent) == 40
+
+
+async def test_a_refused_message_leaves_only_itself_unread(desk):
+    def squeamish(request):
+        refuses = "m6" in [mail["id"] for mail in desk.page_of(request)]
+        return Reply("No.", stop_reason="refusal") if refuses else roles.decide(request)
+
+    brief = await desk.fill(12).brief(squeamish)
+    assert unread(desk, brief.as_json()) == ["m6"]
+    assert f"Unread: m6. {coverage.REFUSED}" in brief.notes
+
+
+@pytest.mark.parametrize("fault", ["credit", "cap"])
+async def test_an_account_that_may_not_spend_stops_new_shards(
+    desk, small_shards, no_harness_retries, monkeypatch, fault
+):
+    monkeypatch.setattr(engine, "AT_ONCE", 1)
+    brief = await desk.fill(16).brief(faults=[f"{fault}+1"])
+    assert len(desk.sent) == 8 and len(unread(desk, brief.as_json())) == 12
+    assert brief.needs_reply == ["m3"]
+
+
+async def test_verdicts_reach_the_brief_if_the_store_fails_in_mid_run(desk):
+    def spoil(request):
+        desk.settings.store.write_bytes(b"not a store" * 100)
+        return roles.decide(request)
+
+    brief = await desk.fill(3).brief(spoil)
+    assert (brief.needs_reply, brief.read, len(desk.sent)) == (["m3"], 3, 3)
+    assert any("verdicts were not stored" in note for note in brief.notes)

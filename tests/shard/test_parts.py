@@ -1,6 +1,5 @@
 import asyncio
 import random
-from datetime import date
 
 import pytest
 
@@ -8,9 +7,8 @@ from dayflow.errors import DayflowError
 from dayflow.run import Run, failures
 from dayflow.run.legs import Leg
 from dayflow.settings import Settings
-from dayflow.shard import answers, limits, ranges
+from dayflow.shard import limits, ranges
 from dayflow.shard.limits import Limits, side_by_side
-from dayflow.shard.verdicts import Verdict
 from dayflow.sources.records import Message
 from dayflow.sources.views import as_sent, message_view
 
@@ -25,32 +23,6 @@ def test_shards_hold_every_message_once_and_keep_to_both_bounds(seed):
     for shard in shards:
         assert 0 < len(shard) <= ranges.MOST_MESSAGES
         assert len("\n".join(as_sent(message_view(m)) for m in shard).encode()) <= ranges.MOST_BYTES
-
-
-@pytest.mark.parametrize(
-    "bad",
-    [
-        {"id": "elsewhere", "kind": "personal"},
-        {"id": ["b"], "kind": "personal"},
-        {"id": "b", "kind": "urgent"},
-        {"id": "b", "kind": "request"},
-        {"id": "b", "kind": "request", "ask": 3},
-        {"id": "b", "kind": "automated", "due": "tomorrow", "what": "Pay"},
-        {"id": "b", "kind": "automated", "due": "2026-02-30", "what": "Pay"},
-        {"id": "b", "kind": "automated", "due": "2026-03-12"},
-        "b",
-    ],
-)
-def test_a_bad_verdict_is_dropped_and_its_neighbour_kept(bad):
-    good = {"id": "a", "kind": "request", "ask": "Sign\nit", "due": "2026-03-12"}
-    assert answers.checked({"verdicts": [bad, good], "rest": {}}, {"a", "b"}) == {
-        "a": Verdict("request", "Sign it", "", date(2026, 3, 12), "Sign it")
-    }
-
-
-def test_two_verdicts_on_one_message_count_as_none():
-    answer = {"verdicts": [{"id": "a", "kind": "request", "ask": "Sign"}], "rest": {"promotion": ["a", "b"]}}
-    assert answers.checked(answer, {"a", "b"}) == {"b": Verdict("promotion")}
 
 
 @pytest.mark.parametrize("seed", range(20))

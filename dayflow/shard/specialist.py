@@ -1,0 +1,61 @@
+"""One specialist's conversation, set up so that an answer that can be used is paid for once."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from claude_agent_sdk import HookJSONOutput, HookMatcher
+
+from dayflow.harness import collect, options
+from dayflow.run import Run
+from dayflow.run.legs import Leg, LegFailed
+from dayflow.shard import prompts
+from dayflow.shard.answers import verdicts_in
+from dayflow.shard.shapes import Verdict
+from dayflow.sources.records import Message
+
+TOOL, EXTRA_BODY = "StructuredOutput", "CLAUDE_CODE_EXTRA_BODY"
+
+
+async def judge(
+    run: Run, leg: Leg, request: str, shard: Sequence[Message], budget: float
+) -> dict[str, Verdict]:
+    asked = {mail.id: mail.date.date() if mail.date else run.settings.day for mail in shard}
+    said: list[object] = []
+
+    async def stop_if_usable(event: Any, call_id: str | None, context: object) -> HookJSONOutput:
+        """Left alone, the harness refuses a whole page for one null, or for being text, and asks again."""
+        said.append(event.get("tool_input") or event.get("last_assistant_message"))
+        return {"continue_": False} if verdicts_in(said, asked) else {}
+
+    agent = options(run, leg, system=prompts.TRIAGE, max_turns=2, budget=budget)
+    agent = replace(
+        agent,
+        output_format={"type": "json_schema", "schema": prompts.SCHEMA},
+        hooks={
+            **(agent.hooks or {}),
+            "PreToolUse": [HookMatcher(TOOL, [stop_if_usable])],
+            "Stop": [HookMatcher(hooks=[stop_if_usable])],
+        },
+        env=agent.env | prompts.READ_ONCE | _strictly(run.bill.legs, run.settings.live),
+    )
+    try:
+        answer = await collect(run, leg, request, agent)
+        said += [answer.structured, answer.texts]
+    except LegFailed:
+        if not verdicts_in(said, asked):
+            raise
+    return verdicts_in(said, asked)
+
+
+def _strictly(legs: Sequence[Leg], live: bool) -> dict[str, str]:
+    """The API enforces the schema of a tool that is marked `strict`. The harness never marks its own.
+
+    Not every gateway takes the mark, so it is dropped once a request has been rejected.
+    """
+    if any(leg.error == "api_error" for leg in legs) or (live and os.environ.get(EXTRA_BODY)):
+        return {}
+    tool = {"name": TOOL, "description": prompts.HAND_IN, "input_schema": prompts.SCHEMA, "strict": True}
+    return {EXTRA_BODY: json.dumps({"tools": [tool]})}
