@@ -37,10 +37,14 @@ def review(
     only_list: Annotated[bool, Option("--list", help="Show them, and ask nothing.")] = False,
     log: Annotated[bool, Option("--log", help="Show the decisions so far.")] = False,
     format: TextOrJson = "text",
+    tools: Annotated[
+        Path | None,
+        Option(help="A Python file with write tools of your own.", metavar="FILE", envvar="DAYFLOW_TOOLS"),
+    ] = None,
 ) -> None:
     """Approve, edit or reject the tasks and drafts that wait."""
     from dayflow.cli import render, review_view
-    from dayflow.proposals import decisions, queue
+    from dayflow.proposals import decisions, origin, queue
 
     acting = approve or reject or edit or bool(changes)
     for wrong, problem in (
@@ -54,6 +58,8 @@ def review(
         if wrong:
             raise UsageError(problem)
 
+    if tools:
+        origin.load_tools(tools)
     store, out = Settings().store, render.console()
     queue.recover(store)
     named = [queue.get(store, id) for id in dict.fromkeys(ids or ())]

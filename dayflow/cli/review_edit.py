@@ -1,17 +1,21 @@
-"""Editing a proposal in the person's own editor. A draft is its text; a task is a line for each field."""
+"""Editing a proposal in the person's own editor. A draft is its text; any other, a line for each field."""
 
+import json
 import os
 import shlex
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from dayflow.errors import DayflowError, UsageError
-from dayflow.proposals.decisions import EDITABLE, edited
+from dayflow.proposals.decisions import edited
 from dayflow.proposals.queue import Proposal
+from dayflow.proposals.special import rules_for
 from dayflow.text import one_line, visible
 
 TASK_HELP = "# due is YYYY-MM-DD, and priority is high, medium or low. Either may be empty."
@@ -19,11 +23,10 @@ TASK_HELP = "# due is YYYY-MM-DD, and priority is high, medium or low. Either ma
 
 def in_editor(proposal: Proposal, args: dict[str, Any]) -> dict[str, Any]:
     """The arguments once the editor has closed. An edit that cannot be used is kept in its file."""
-    if proposal.reply:
-        before = visible(args["body"])
-    else:
-        lines = [f"{name}: {one_line(args[name] or '')}" for name in EDITABLE[proposal.tool]]
-        before = "\n".join([*lines, TASK_HELP])
+    editable = rules_for(proposal.tool).editable(proposal)
+    shown = {name: as_line(args[name]) for name in editable}
+    lines = [f"{name}: {line}" for name, line in shown.items()] + [TASK_HELP] * (proposal.tool == "add_task")
+    before = visible(args["body"]) if proposal.reply else "\n".join(lines)
     handle, name = tempfile.mkstemp(prefix=f"dayflow-{proposal.id}-", suffix=".txt")
     os.close(handle)
     path = Path(name)
@@ -33,7 +36,8 @@ def in_editor(proposal: Proposal, args: dict[str, Any]) -> dict[str, Any]:
         after = path.read_text("utf-8-sig").rstrip()
         if after != before.rstrip():
             lines = [line for line in after.split("\n") if line.strip() and not line.startswith("#")]
-            args = edited(proposal, {"body": after} if proposal.reply else fields(lines, ":"))
+            changes = {"body": after} if proposal.reply else _changed(fields(lines, ":"), shown)
+            args = edited(replace(proposal, args=args), changes)
     except (DayflowError, UnicodeDecodeError, OSError) as error:
         problem = (
             str(error) if isinstance(error, DayflowError) else f"Cannot read the edit as UTF-8: {error}."
@@ -45,6 +49,23 @@ def in_editor(proposal: Proposal, args: dict[str, Any]) -> dict[str, Any]:
         raise DayflowError(f"{problem} {proposal.id} is unchanged.") from error
     path.unlink()
     return args
+
+
+def as_line(value: object) -> str:
+    """Text that one line cannot hold as it is, and whatever is not text, is written as JSON."""
+    if value is None or (isinstance(value, str) and value == one_line(value) and not value.startswith('"')):
+        return value or ""
+    return visible(json.dumps(value, ensure_ascii=False))
+
+
+def _changed(typed: dict[str, Any], shown: dict[str, str]) -> dict[str, Any]:
+    before = {name.lower(): line for name, line in shown.items()}
+    changes = {name: line for name, line in typed.items() if (line or "") != before.get(name)}
+    for name, line in changes.items():
+        if before.get(name, "").startswith('"'):
+            with suppress(ValueError, TypeError):
+                changes[name] = json.loads(line)
+    return changes
 
 
 def fields(lines: Iterable[str], separator: str) -> dict[str, Any]:

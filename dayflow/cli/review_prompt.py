@@ -9,7 +9,7 @@ from rich.console import Console
 
 from dayflow.cli import review_edit, review_view
 from dayflow.errors import DayflowError
-from dayflow.proposals.decisions import Decision, Overtaken, decide
+from dayflow.proposals.decisions import Decision, decide
 from dayflow.proposals.queue import Proposal, get
 from dayflow.text import one_line
 
@@ -23,8 +23,8 @@ def walk(out: Console, store: Path, chosen: Sequence[Proposal]) -> None:
             if proposal.status == "waiting":
                 proposal = decide(store, proposal, ask(out, proposal))
             review_view.show_outcome(out, store, proposal)
-        except Overtaken as error:
-            out.print(str(error), style="yellow")
+        except DayflowError as error:  # the others can still be decided
+            out.print(one_line(str(error)), style="yellow")
         except EOFError:
             return
 

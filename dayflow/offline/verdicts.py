@@ -18,7 +18,7 @@ RELATIVE = re.compile(
 def answer(request: Request) -> Reply | None:
     if "StructuredOutput" in request.tools and ours.wants_verdicts(request):
         page = [line for line in _json_lines(request) if "id" in line]
-        found = _verdicts(page, request.today or date.today(), "real dates" in request.system)
+        found = verdicts_on(page, request.today or date.today(), "real dates" in request.system)
         return Reply(calls=(("StructuredOutput", found),))
     if "opening line" in request.system and not request.tools:
         digests = (line for line in _json_lines(request) if line.keys() & {"Needs a reply", "Schedule"})
@@ -35,7 +35,7 @@ def _json_lines(request: Request) -> list[Json]:
     return found
 
 
-def _verdicts(page: list[Json], today: date, real_dates: bool) -> Json:
+def verdicts_on(page: list[Json], today: date, real_dates: bool) -> Json:
     verdicts: list[Json] = []
     rest: dict[str, list[str]] = {}
     for message in page:

@@ -1,20 +1,23 @@
-"""Deciding on a proposal. The decision, its entry in the log and its effect happen together or not at all."""
+"""Deciding on a proposal. The decision and its entry in the log commit together, and take effect once."""
 
 import json
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import TypeAdapter, ValidationError
+
 from dayflow.errors import DayflowError, ToolError, UsageError
-from dayflow.proposals import drafts, queue, tasks
+from dayflow.proposals import queue
 from dayflow.proposals.queue import SCHEMA, Proposal
+from dayflow.proposals.rules import NotDone, tool_of
+from dayflow.proposals.special import rules_for
 from dayflow.store import transaction
 from dayflow.store.tasks import SCHEMA as TASKS
 from dayflow.text import one_line
-from dayflow.tools import validate
-
-EDITABLE = {"add_task": ("title", "due", "priority"), "save_draft": ("body",)}
+from dayflow.tools import parse_arguments
 
 
 @dataclass(frozen=True)
@@ -45,37 +48,60 @@ def decide(store: Path, seen: Proposal, decision: Decision, by: str = "review") 
         if decision.args and decision.args != proposal.args:
             proposal = _edit(db, proposal, decision.args, by)
         if decision.action == "approve":
-            _apply(db, store, proposal)
+            _record(db, proposal, rules_for(proposal.tool).apply(db, store, proposal))
             queue.settle(db, proposal, "applied", by, reason)
         elif decision.action == "reject":
             queue.settle(db, proposal, "rejected", by, reason)
         proposal = _reread(db, seen)
-    if path := proposal.draft(store):
-        drafts.publish(path)  # a file cannot be rolled back, so it stays hidden until after the commit
-    return proposal
+    return _finish(store, proposal, by) if decision.action == "approve" else proposal
 
 
-def _apply(db: sqlite3.Connection, store: Path, proposal: Proposal) -> None:
-    if proposal.reply:
-        name = f"{proposal.id}-{proposal.run[-4:]}"  # a new store starts again at p1
-        path = drafts.path_for(store, proposal.scope, name, proposal.reply)
-        drafts.stage(path, proposal.reply, proposal.args["body"])
-        result = str(path.relative_to(store.parent))
-    else:
-        task = tasks.NewTask(**proposal.args)
-        result = tasks.remember(db, task, proposal.scope, proposal.run, proposal.fingerprint)["id"]
+def _finish(store: Path, proposal: Proposal, by: str) -> Proposal:
+    try:
+        result = rules_for(proposal.tool).finish(store, proposal)
+    except NotDone as error:
+        with transaction(store, SCHEMA) as db:
+            db.execute("UPDATE proposals SET status = 'waiting' WHERE number = ?", (proposal.number,))
+            queue.log(db, proposal, "failed", by, one_line(str(error)))
+        raise NotDone(f"{error}. {proposal.id} still waits: mend that, and approve it again.") from error
+    if result is None:
+        return proposal
+    with transaction(store, SCHEMA) as db:
+        _record(db, proposal, result)
+    return replace(proposal, result=result)
+
+
+def _record(db: sqlite3.Connection, proposal: Proposal, result: str | None) -> None:
     db.execute("UPDATE proposals SET result = ? WHERE number = ?", (result, proposal.number))
 
 
 def edited(proposal: Proposal, changes: dict[str, Any]) -> dict[str, Any]:
     """The proposal's arguments with a person's changes, checked as a model's would be."""
-    fields = EDITABLE[proposal.tool]
-    if unknown := changes.keys() - fields:
-        raise UsageError(f"{proposal.id} has no {min(unknown)!r} to edit. It has: {', '.join(fields)}.")
+    if not changes:
+        return proposal.args
+    fields = {name.lower(): name for name in rules_for(proposal.tool).editable(proposal)}
+    if unknown := [name for name in changes if name.lower() not in fields]:
+        has = ", ".join(fields.values()) or "no fields"
+        raise UsageError(f"{proposal.id} has no {min(unknown)!r} to edit. It has: {has}.")
+    shape = tool_of(proposal).arguments
+    types = {field.alias or name: field.annotation for name, field in shape.model_fields.items()}
+    changes = {fields[name.lower()]: value for name, value in changes.items()}
+    args = proposal.args | {name: _typed(value, types.get(name, Any)) for name, value in changes.items()}
     try:
-        return validate(proposal.tool, proposal.args | changes)[1].model_dump(mode="json")
+        write = parse_arguments(proposal.tool, shape, args)
     except ToolError as error:
         raise UsageError(f"That edit does not fit {proposal.id}. {error}") from error
+    return write.model_dump(mode="json", by_alias=True, round_trip=True)
+
+
+def _typed(value: Any, annotation: Any) -> Any:
+    """A person types text. For a field that takes none, such as a number or a list, it is read as JSON."""
+    with suppress(ValidationError):
+        TypeAdapter(annotation).validate_json(json.dumps(value), strict=True)
+        return value
+    with suppress(ValueError, TypeError):
+        return json.loads(value)
+    return value
 
 
 def history(store: Path) -> list[dict[str, Any]]:

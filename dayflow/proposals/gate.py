@@ -56,7 +56,7 @@ def permission(run: Run, leg: Leg) -> "CanUseTool":
     async def can_use_tool(
         tool: str, args: dict[str, Any], context: ToolPermissionContext
     ) -> PermissionResultDeny:
-        name = tool.rpartition("__")[2]
+        name = tool.split("__", 2)[-1]
         answer = as_sent(await hold(run, name, args))
         run.trace.record(leg, context.tool_use_id or "", name, args, answer)  # no hook follows a denial
         # Never "allow": an approved write is done already, and the harness would do it again.

@@ -11,11 +11,11 @@ from typing import Any
 
 from dayflow.brief import Brief
 from dayflow.errors import DayflowError, ToolError, UsageError
-from dayflow.proposals import addressing, drafts, tasks
+from dayflow.proposals import origin
+from dayflow.proposals.special import rules_for
 from dayflow.run import Run
-from dayflow.sources.records import Message
 from dayflow.sources.views import message_view
-from dayflow.store import Schema, now, transaction
+from dayflow.store import Schema, StoreError, now, transaction
 from dayflow.text import count
 from dayflow.tools import Envelope, failure, validate
 
@@ -36,6 +36,7 @@ SCHEMA = Schema(
             proposal INTEGER NOT NULL REFERENCES proposals,
             at TEXT NOT NULL, action TEXT NOT NULL, by TEXT NOT NULL, reason TEXT, args TEXT NOT NULL
         )""",
+        "ALTER TABLE proposals ADD COLUMN sources TEXT NOT NULL DEFAULT ''",
     ),
 )
 
@@ -64,7 +65,8 @@ class Proposal:
     status: str  # a key of TOLD
     decided_by: str | None  # "review", or the id of the run that asked
     reason: str | None
-    result: str | None  # the task's id, or the draft's path from the store's folder
+    result: str | None  # a task's id, a draft's path from the store's folder, or another tool's JSON
+    sources: str = ""  # of its run, for a tool that reads them when it is applied
 
     @property
     def id(self) -> str:
@@ -90,41 +92,37 @@ def propose_all(run: Run, writes: Iterable[tuple[str, object]], *, replace: bool
     """An envelope for each write, from one transaction. A bad one does not stop the rest."""
     if run.settings.read_only:
         return [failure("read_only", "This run may only read. Carry on without it.") for _ in writes]
-    rows = [_checked(run, tool, args) for tool, args in writes]
+    rows = [_row(run, tool, args) for tool, args in writes]
     try:
         with transaction(run.store, SCHEMA) as db:
             return [row if "error" in row else _store(db, row, replace).envelope() for row in rows]
     except DayflowError as error:
+        if rows and (note := f"Some proposals were not stored. {error}") not in run.notes:
+            run.notes.append(note)
         return [failure("store", str(error)) for _ in rows]
 
 
-def _checked(run: Run, name: str, args: object) -> dict[str, Any]:
+def _row(run: Run, name: str, args: object) -> dict[str, Any]:
     """A row to store, or a failure. What could never be applied is refused now, while a model can mend it."""
-    mail: Message | None
     try:
-        _, write = validate(name, args)
-        if isinstance(write, drafts.NewDraft):
-            mail = drafts.original(run, write.message_id)
-            reply, key = addressing.for_reply(mail, run.settings.me), mail.fingerprint
-        elif isinstance(write, tasks.NewTask):
-            mail = drafts.original(run, write.message_id) if write.message_id else None
-            reply, key = None, tasks.key_of(write)
-        else:
-            raise ToolError("not_a_write", f"{name} cannot be proposed. Use add_task or save_draft.")
+        tool, write = validate(name, args)
+        if tool.kind != "write":
+            raise ToolError("not_a_write", f"{name} only reads, so it needs no approval. Call it.")
+        about = rules_for(name).about(run, write)
     except ToolError as error:
         return failure(error.code, str(error))
-    given = write.model_dump(mode="json")
     return {
         "scope": run.settings.scope,
         "run": run.id,
         "created": now(),
         "tool": name,
-        "args": json.dumps(given),
-        "mail": json.dumps(mail and message_view(mail)),
-        "reply": json.dumps(reply),
-        "key": key,
-        "fingerprint": mail and mail.fingerprint,
-        "due": given.get("due"),
+        "args": json.dumps(write.model_dump(mode="json", by_alias=True, round_trip=True)),
+        "mail": json.dumps(about.mail and message_view(about.mail)),
+        "reply": json.dumps(about.reply),
+        "key": about.key,
+        "fingerprint": about.mail and about.mail.fingerprint,
+        "due": about.due,
+        "sources": origin.sources_of(run.settings),
     }
 
 
@@ -133,7 +131,7 @@ def _store(db: sqlite3.Connection, new: dict[str, Any], replace: bool) -> Propos
     if new["fingerprint"]:
         related = "fingerprint = :fingerprint OR (fingerprint IS NULL AND due IS :due)"
     candidates = select(db, f"scope = :scope AND tool = :tool AND (key = :key OR {related})", new)
-    if old := next((old for old in reversed(candidates) if _repeats(new, old)), None):
+    if old := next((old for old in reversed(candidates) if rules_for(old.tool).repeats(new, old)), None):
         unchanged = old.args == json.loads(new["args"])
         if unchanged and (old.status == "waiting" or old.run == new["run"]):
             return old
@@ -145,19 +143,6 @@ def _store(db: sqlite3.Connection, new: dict[str, Any], replace: bool) -> Propos
             settle(db, old, "withdrawn", new["run"], "A newer proposal took its place.")
     added = db.execute(f"INSERT INTO proposals ({', '.join(new)}) VALUES (:{', :'.join(new)})", new)
     return select(db, "number = ?", (added.lastrowid,))[0]
-
-
-def _repeats(new: dict[str, Any], old: Proposal) -> bool:
-    """Tomorrow's model will choose other words, so go by the mail and the date."""
-    if new["key"] == old.key:  # the same mail for a draft; the same date and title for a task
-        return True
-    if new["run"] == old.run:  # one mail may hold two tasks
-        return False
-    if new["fingerprint"] and old.fingerprint:
-        return old.status == "rejected" or old.due in (new["due"], None) or new["due"] is None
-    # With no mail to go by, words are all there is.
-    ours, theirs = (set(re.findall(r"\w{4,}", key.partition(" ")[2])) for key in (new["key"], old.key))
-    return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 
 
 def settle(
@@ -196,10 +181,10 @@ def waiting(store: Path) -> list[Proposal]:
 
 
 def recover(store: Path) -> None:
-    """Publish any draft whose approval was cut off between the commit and the rename."""
+    """Complete any approval that was cut off after its commit."""
     with transaction(store, SCHEMA) as db:
-        for (result,) in db.execute("SELECT result FROM proposals WHERE tool = 'save_draft' AND result > ''"):
-            drafts.publish(store.parent / result)
+        for proposal in select(db, "status = 'applied'"):
+            rules_for(proposal.tool).recover(store, proposal)
 
 
 def usual_scope(store: Path) -> str:
@@ -209,24 +194,32 @@ def usual_scope(store: Path) -> str:
 
 
 def amend(run: Run, brief: Brief) -> Brief:
-    """Say how many are waiting. A draft stops waiting once the user has answered that mail themselves."""
+    """Say how many are waiting. Whatever is wrong with the store, the brief still ships."""
     if run.settings.read_only:
         return brief
-    with suppress(ToolError):  # `dayflow review` will say what is wrong, and the brief still ships
+    with suppress(DayflowError):  # `dayflow review` will say what is wrong
         recover(run.store)
-    scope = run.settings.scope
-    answered = {mail.fingerprint for mail in run.sources.inbox.items if mail.answered}
-    left = 0
-    with transaction(run.store, SCHEMA) as db:
-        for proposal in select(db, "scope = ? AND status = 'waiting'", (scope,)):
-            if proposal.reply and proposal.key in answered and not (proposal.mail or {}).get("answered"):
-                settle(db, proposal, "withdrawn", run.id, "You have answered that mail.")
-            else:
-                left += 1
+    try:
+        left = _still_waiting(run)
+        aside = run.settings.scope != "own" and usual_scope(run.store) == "own"
+    except StoreError as error:
+        return replace(brief, notes=(*brief.notes, f"The waiting proposals were not counted. {error}"))
     notes = brief.notes
     if left and not run.settings.scratch:
-        aside = scope != "own" and usual_scope(run.store) == "own"
         command = "dayflow review --scope samples" if aside else "dayflow review"
         verb = "is" if left == 1 else "are"
         notes += (f"{count(left, 'proposal')} {verb} waiting for you. Run `{command}`.",)
     return replace(brief, notes=notes, extra={**brief.extra, "proposals": {"waiting": left}})
+
+
+def _still_waiting(run: Run) -> int:
+    """How many, once those that events have overtaken are withdrawn."""
+    answered = {mail.fingerprint for mail in run.sources.inbox.items if mail.answered}
+    left = 0
+    with transaction(run.store, SCHEMA) as db:
+        for proposal in select(db, "scope = ? AND status = 'waiting'", (run.settings.scope,)):
+            if reason := rules_for(proposal.tool).outdated(proposal, answered):
+                settle(db, proposal, "withdrawn", run.id, reason)
+            else:
+                left += 1
+    return left

@@ -97,9 +97,10 @@ def _deadlines(row: Raw, sent: date, otherwise: str) -> Iterator[Deadline]:
     """Those in `due` and `what`, either of which may be a list, and those under any name for more."""
     whats = [one_line(_text(what))[:LONGEST] for what in _listed(row.get("what"))]
     dues = [each for due in _listed(row.get("due", row.get("date"))) for each in _apart(due)]
-    if len(whats) != len(dues):  # then they are not pairs
+    if len(whats) != len(dues) or not dues:  # then they are not pairs
         whats = ["; ".join(filter(None, whats))] * max(len(dues), 1)
     more = [each for name in row if "deadline" in name for each in _listed(row[name])]
+    more = [each for each in more if isinstance(each, dict) or _text(each)]
     for due, what in zip_longest(dues, whats):
         if isinstance(due, dict):
             more.append(due)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from typing import Any, TypeVar
 
-from dayflow.run import Run
+from dayflow.run import Run, failures
 from dayflow.run.legs import LegFailed, price
 
 T = TypeVar("T")
@@ -14,7 +14,7 @@ Cause = tuple[str, str]  # a code, and the cause and cure
 
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 30.0  # seconds
 PATIENCE = 120.0  # seconds of nothing but rate limits; the API's are counted by the minute
-HOPELESS = ("auth", "unknown_model")  # no other shard would fare better
+HOPELESS = ("auth", "unknown_model", *failures.HOPELESS)  # no other shard would fare better
 MOST_FAILURES = 15  # in a row: more than two shards and all their retries, so the API must be down
 MOST_REFUSALS = 50  # in a row: cornering a few messages takes far fewer, so it must be refusing them all
 OVER_BUDGET = "The budget ran out. Raise --budget to read more in one run."

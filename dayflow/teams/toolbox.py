@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from anthropic.types import ToolUseBlock
-from pydantic import ValidationError, create_model
+from pydantic import create_model
 
 from dayflow import loop
-from dayflow.errors import UsageError
+from dayflow.errors import ToolError, UsageError
 from dayflow.run import Run
 from dayflow.sources.views import as_sent
 from dayflow.teams.agents import Agent
-from dayflow.tools import REGISTRY, Arguments, Envelope, Tool, failure, select
+from dayflow.tools import REGISTRY, Arguments, Envelope, Tool, failure, parse_arguments, select
 
 
 def function_tool(function: Callable[..., Any]) -> Tool:
@@ -50,10 +50,9 @@ async def use(run: Run, tools: dict[str, Tool], call: ToolUseBlock) -> Envelope:
     if REGISTRY.get(tool.name) is tool:
         return await loop.execute(call)  # through the write gate
     try:
-        arguments = tool.arguments.model_validate_json(as_sent(call.input), strict=True)
-    except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        return failure("bad_arguments", "; ".join(problems))
+        arguments = parse_arguments(tool.name, tool.arguments, call.input)
+    except ToolError as error:
+        return failure(error.code, str(error))
     try:
         data: Any = tool.handler(run, arguments)
         envelope = {"ok": True, "data": await data if inspect.isawaitable(data) else data}

@@ -9,11 +9,11 @@ from itertools import count
 import pytest
 
 from dayflow import store
-from dayflow.proposals import decisions, drafts, queue, tasks
+from dayflow.proposals import decisions, drafts, queue, special, tasks
 from dayflow.proposals.decisions import Decision
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-APPROVAL = {module.__file__ for module in (decisions, drafts, tasks, store)}
+APPROVAL = {module.__file__ for module in (decisions, drafts, special, tasks, store)}
 
 
 def fork(work):

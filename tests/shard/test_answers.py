@@ -34,7 +34,10 @@ def dressed(answer, rng):
         if rng.random() < 0.5:
             rows += [{"id": id, "kind": kind} for id in ids]
         else:
-            rest[rng.choice([kind, kind.title()])] = [rng.choice(IDS).format(id) for id in ids] + ["Tom", None]
+            rest[rng.choice([kind, kind.title()])] = [rng.choice(IDS).format(id) for id in ids] + [
+                "Tom",
+                None,
+            ]
     for row in rows:
         row["id"] = rng.choice(IDS).format(rng.choice([row["id"], row["id"].upper()]))
         row["kind"] = rng.choice([str.upper, str.title, str])(row["kind"])
@@ -139,7 +142,9 @@ def test_a_date_counts_from_its_mail_or_stays_in_words(due, expected):
 async def test_deadlines_and_a_long_reply_are_shown_stored_and_proposed(desk, cli):
     reply = "Yes. " * 200 + "Goodbye."
     row = GOOD | {"id": "m1", "reply": reply, "due": ["12 March", "19 March", "soon"], "what": list("ABC")}
-    first = await desk.fill([desk.mail(1, "By 12 or 19 March?")]).brief(answering(lambda _: {"verdicts": [row]}))
+    first = await desk.fill([desk.mail(1, "By 12 or 19 March?")]).brief(
+        answering(lambda _: {"verdicts": [row]})
+    )
     again = await desk.brief()
 
     assert desk.sent == [] and again.sections == first.sections
@@ -169,7 +174,9 @@ async def test_the_schema_is_sent_strictly_unless_the_endpoint_rejects_that(desk
 
     brief = await desk.fill(1).brief(old_gateway)
 
-    ours, *_, its_own = (each.request.tools[specialist.TOOL] for each in desk.model.exchanges[:-1])
+    ours, *_, its_own = (each.request.tools[specialist.TOOL] for each in list(desk.model.exchanges)[:-1])
     assert (ours["strict"], "strict" in its_own, brief.read) == (True, False, 1)
     assert ours["input_schema"] == its_own["input_schema"] == Answer.model_json_schema()
-    assert all(part["additionalProperties"] is False for part in (prompts.SCHEMA, *prompts.SCHEMA["$defs"].values()))
+    assert all(
+        part["additionalProperties"] is False for part in (prompts.SCHEMA, *prompts.SCHEMA["$defs"].values())
+    )

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -23,7 +24,7 @@ from dayflow.teams import (
 )
 from dayflow.teams.filters import mend
 from dayflow.teams.items import as_messages
-from dayflow.tools import Arguments, Tool
+from dayflow.tools import REGISTRY, Arguments, Tool, select
 
 TASK = "Find the zebra."
 
@@ -138,10 +139,13 @@ async def test_an_agent_has_its_own_tools_and_no_others(scripted):
     assert [each["error"]["code"] for each in bad] == ["bad_arguments", "internal", "unknown_tool"]
 
 
-async def test_a_write_goes_through_the_gate(scripted):
-    opened, _ = scripted(calls(("save_draft", {"message_id": "m1", "body": "Yes."})), Reply("Saved."))
+@pytest.mark.parametrize("name", ["save_draft", "own_write"])
+async def test_a_write_goes_through_the_gate(scripted, monkeypatch, name):
+    ours = select(names=["save_draft"])[0]
+    monkeypatch.setitem(REGISTRY, name, replace(ours, name=name))
+    opened, _ = scripted(calls((name, {"message_id": "m1", "body": "Yes."})), Reply("Saved."))
     with opened as run:
-        await run_handoffs(run, [Agent("a", "Write.", ["save_draft"])], TASK)
+        await run_handoffs(run, [Agent("a", "Write.", [name])], TASK)
     with store.transaction(run.store, queue.SCHEMA) as db:
         assert [each.status for each in queue.select(db)] == ["waiting"]
     assert not list(run.settings.home.rglob("*.eml"))

@@ -1,0 +1,3 @@
+from dayflow.serve import arguments_for
+
+checked = arguments_for
