@@ -24,7 +24,7 @@ async def write(run):
 
 
 async def main():
-    ENGINES["mine"] = "program"
+    ENGINES["mine"] = "tests.released.program"
     brief = await write_brief(Settings(engine="mine"))
     assert (brief.engine, brief.error, brief.read) == ("mine", None, 5) and "Mine." in brief.notes
 
