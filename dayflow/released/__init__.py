@@ -49,6 +49,7 @@ MOVED = {
 TRIMMED = {
     "agent": ("released.agent",),
     "checkout": ("released.names",),
+    "cli.exercise": ("released.exercise",),
     "harness": ("released.harness",),
     "loop": ("released.loop",),
     "orchestrate": ("released.orchestrate",),

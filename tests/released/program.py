@@ -14,10 +14,12 @@ from dayflow.prompts import BRIEFER, dated
 from dayflow.run import Run, start
 from dayflow.settings import ENGINES, Settings
 
+MAX_TURNS = 6
+
 
 async def write(run):
     async with run.leg("mine", run.settings.model) as leg:
-        options = harness.options(run, leg, system=BRIEFER, max_turns=6, kinds=("read",))
+        options = harness.options(run, leg, system=BRIEFER, max_turns=MAX_TURNS, kinds=("read",))
         answer = await harness.collect(run, leg, dated("Write my brief.", run.settings), options)
     run.notes.append("Mine.")
     return answer.text

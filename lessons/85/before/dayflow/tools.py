@@ -82,13 +82,16 @@ def validate(name: str, args: object) -> tuple[Tool, Arguments]:
     tools = {tool.name: tool for tool in select()}
     if name not in tools:
         raise ToolError("unknown_tool", f"There is no tool {name!r}. Use one of: {', '.join(tools)}.")
+    return tools[name], parse_arguments(name, tools[name].arguments, args)
+
+
+def parse_arguments(name: str, shape: type[Arguments], args: object) -> Arguments:
     try:
         # Strict JSON: a date may be a string, but `true` is not a number.
-        text = as_sent({} if args is None else args)
-        return tools[name], tools[name].arguments.model_validate_json(text, strict=True)
+        return shape.model_validate_json(as_sent({} if args is None else args), strict=True)
     except ValidationError as error:
         problems = "; ".join(f"{'.'.join(map(str, e['loc'])) or name}: {e['msg']}" for e in error.errors())
-        takes = ", ".join(tools[name].arguments.model_fields) or "no arguments"
+        takes = ", ".join(shape.model_fields) or "no arguments"
         raise ToolError("bad_arguments", f"{problems}. {name} takes {takes}.") from error
 
 

@@ -1,0 +1,3 @@
+from dayflow.cli.exercise import start
+
+break_ = start
