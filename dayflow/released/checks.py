@@ -44,7 +44,7 @@ def cite(line: str, known: Collection[str]) -> tuple[Item, list[str]]:
     return Item(words, tuple(id for id in ids if id in known), warning), invented
 
 
-def checked(run: Run, draft: Brief, headline: str, lines: dict[str, list[str]]) -> Brief:
+def _brief(run: Run, draft: Brief, headline: str, lines: dict[str, list[str]]) -> Brief:
     findings = read_brief([as_text(headline, lines)], known_ids(run), run.settings.day)
     brief = assemble(draft, findings or Findings(), evidence_of(run))
     return replace(brief, notes=tuple(dict.fromkeys(brief.notes)))
@@ -53,3 +53,6 @@ def checked(run: Run, draft: Brief, headline: str, lines: dict[str, list[str]]) 
 def gaps(run: Run) -> tuple[tuple[str, ...], list[str]]:
     evidence = evidence_of(run)
     return brief_gaps.unavailable(evidence), list(brief_gaps.notes(evidence, Findings()))
+
+
+checked = _brief

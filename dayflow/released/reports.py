@@ -3,5 +3,8 @@ from dayflow.run import Run
 from dayflow.run.legs import Leg
 
 
-def checked(run: Run, leg: Leg, report: str) -> str:
+def _report(run: Run, leg: Leg, report: str) -> str:
     return read_report(run, leg, [report])
+
+
+checked = _report

@@ -12,13 +12,15 @@ from itertools import zip_longest
 from typing import Any
 
 from dayflow.brief.citations import Ids
-from dayflow.brief.due import DATE, take_date
+from dayflow.brief.due import DATE, DAY, MONTH, take_date
 from dayflow.shard.prompts import KINDS
 from dayflow.shard.shapes import Deadline, Verdict
 from dayflow.text import one_line, visible, words_of
 
 LONGEST = 1000  # characters of an ask or a deadline. A reply is kept whole
 NOTHING = re.compile(r"|none|null|nil|n ?a|not (applicable|specified|given)|no (deadline|due date|date)")
+AND = re.compile(r",? (?:and|&) |; *")
+COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)$")
 BULK = ("newsletter", "promotion")
 
 Raw = dict[str, Any]
@@ -113,10 +115,17 @@ def _deadlines(row: Raw, sent: date, otherwise: str) -> Iterator[Deadline]:
         yield from _deadlines(each if isinstance(each, dict) else {"due": each}, sent, whats[0] or otherwise)
 
 
-def _apart(due: object) -> list[object]:
+def _apart(due: object) -> Iterator[object]:
     """Two dates in one string are two deadlines. A "tomorrow" beside a date is a remark on it."""
-    dates: list[object] = [found[0] for found in DATE.finditer(_text(due)) if not found["near"]]
-    return dates or [due]
+    if not isinstance(due, str | int) or isinstance(due, bool):
+        yield due
+        return
+    text = COMPACT.sub(r"\1-\2-\3", _text(str(due)))
+    month = re.search(rf"{MONTH}(?: \d{{4}})?", text, re.IGNORECASE)
+    for part in AND.split(text):
+        if month and re.fullmatch(DAY, part):  # as in "12 and 19 March"
+            part = f"{part} {month[0]}"
+        yield from [found[0] for found in DATE.finditer(part) if not found["near"]] or [part]
 
 
 def _merged(verdicts: list[Verdict]) -> Verdict:

@@ -114,6 +114,9 @@ def test_a_second_verdict_cannot_hide_a_request():
     "rows",
     [
         [{"due": ["2026-03-12", "2026-03-19"]}],
+        [{"due": "12 and 19 March"}],
+        [{"due": "March 12th and 19th"}],
+        [{"due": [20260312, "20260319"]}],
         [{"due": "2026-03-12"}, {"due": "2026-03-19"}],
         [{"due": "12 March, and then 2026-03-19T09:00"}],
         [{"due": "2026-03-12", "more_deadlines": [{"due": "19 March", "what": "Pay"}]}],
