@@ -79,6 +79,41 @@ def test_a_flag_beats_the_environment_which_beats_the_file():
     assert resolve(model="flag").model == "flag"
 
 
+@pytest.mark.parametrize(
+    ("saved", "environment", "flags", "blamed"),
+    [
+        ('engine = "fast"', {}, [], "config.toml, engine cannot be 'fast'"),
+        ("budget = true", {}, [], "config.toml, budget cannot"),
+        ('model = "fine"', {"DAYFLOW_MODEL": "a b"}, [], "DAYFLOW_MODEL cannot"),
+        ("", {"DAYFLOW_LIVE": "perhaps"}, [], "DAYFLOW_LIVE cannot"),
+        ('model = "fine"', {"DAYFLOW_MODEL": "fine"}, ["--model", "a b"], "--model cannot"),
+    ],
+)
+def test_a_bad_value_is_blamed_on_where_it_was_set(cli, saved, environment, flags, blamed):
+    write_config(saved)
+    os.environ.update(environment)
+    result = cli("brief", *flags)
+    assert result.exit_code == 2 and blamed in result.stderr
+
+
+def test_an_ascii_locale_loses_no_letter(json_file):
+    tasks = json_file([{"id": "t1", "title": "Call Zoë in 東京"}])
+    os.environ.update(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    printed = subprocess.check_output([sys.executable, "-m", "dayflow", *LOOP, "--tasks", tasks])
+    assert "• Call Zoë in 東京" in printed.decode()
+
+
+def test_two_task_files_may_use_the_same_ids(brief, json_file):
+    work = json_file([{"id": "t1", "title": "Send the invoice"}], "work.json")
+    home = json_file([{"id": "t1", "title": "Water the ferns"}, {"id": "t2", "title": "Buy stamps"}])
+    items = brief("--engine", "loop", "--tasks", work, "--tasks", home)["sections"]["Tasks"]
+    assert sorted((item["cites"], item["subject"], item["warning"]) for item in items) == [
+        (["t1"], "Send the invoice", None),
+        (["t1-2"], "Water the ferns", None),
+        (["t2"], "Buy stamps", None),
+    ]
+
+
 def test_naming_a_sample_sets_the_files_own_sources_aside():
     write_config('inbox = "mine.json"\ncalendar = ["mine.ics"]\ntz = "Asia/Tokyo"')
     assert (resolve().scope, resolve().calendars, resolve().tasks) == ("own", ("mine.ics",), ())

@@ -1,6 +1,5 @@
 """Checks that tomorrow's brief will be written. Each does the real thing, and no finding shows a secret."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -123,9 +122,9 @@ def check_store(settings: Settings) -> Finding:
 
 
 def check_key(settings: Settings) -> Finding:
-    from dayflow.run.endpoint import CLOUD_SWITCHES, KEYS
+    from dayflow.run.endpoint import CREDENTIALS, in_force
 
-    present = [name for name in (*KEYS, *CLOUD_SWITCHES) if os.environ.get(name)]
+    present = in_force(CREDENTIALS)
     if settings.live:
         return _try_key(settings)
     if present:

@@ -98,10 +98,10 @@ def _state_cost(evalset: "EvalSet", engines: Sequence[str], repeat: int) -> dict
     """Say what a live eval is likely to cost, and return that for one run of each engine."""
     from dayflow.cli.render import console, dollars
     from dayflow.evals.trials import dry_run
-    from dayflow.run.endpoint import CLOUD_SWITCHES, KEYS, require_key
+    from dayflow.run.endpoint import CREDENTIALS, require_key
     from dayflow.run.legs import total_cost
 
-    require_key(*KEYS, *CLOUD_SWITCHES)
+    require_key(*CREDENTIALS)
     err, budget = console(stderr=True), evalset.settings.budget
     err.print("Pricing this eval with an offline dry run.", style="dim")
     rehearsed = dry_run(evalset, engines)

@@ -1,12 +1,20 @@
 import sys
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Option
 
 from dayflow.cli.options import ENGINE, MODELS, SOURCES, with_settings
 from dayflow.settings import config
 
 
 @with_settings(ENGINE, SOURCES, MODELS)
-def serve(flags: dict[str, Any]) -> None:
+def serve(
+    flags: dict[str, Any],
+    wait: Annotated[
+        float | None,
+        Option(min=1, metavar="SECONDS", help="Tell a caller to call again after this long. Default: 50."),
+    ] = None,
+) -> None:
     """Offer brief and ask to another agent, over MCP.
 
     Both tools only read. --budget is for all the calls together.
@@ -20,11 +28,11 @@ def serve(flags: dict[str, Any]) -> None:
 
     import asyncio
 
-    from dayflow.serve import Service
+    from dayflow.serve import WAIT, Service
     from dayflow.serve import serve as serve_stdio
 
     mode = "live" if settings.live else "offline"
     print(f"Serving brief and ask over MCP: {mode}, with a budget of ${settings.budget:g}.", file=sys.stderr)
     if sys.stdin.isatty():
         print("An MCP client should start this command: see docs/serve.md. Ctrl-C stops it.", file=sys.stderr)
-    asyncio.run(serve_stdio(Service(lambda: config.resolve(**flags))))
+    asyncio.run(serve_stdio(Service(lambda: config.resolve(**flags), wait or WAIT)))

@@ -1,6 +1,7 @@
 """The `anthropic` client for a run, and one billed request on it."""
 
 import asyncio
+import re
 import ssl
 from typing import Any
 
@@ -10,8 +11,9 @@ from anthropic.types import Message, TextBlock
 
 from dayflow.run import cuts, failures
 from dayflow.run.bill import Bill
-from dayflow.run.endpoint import KEYS, OFFLINE_KEY, RETRIES, Endpoint, require_key
+from dayflow.run.endpoint import EFFORT, OFFLINE_KEY, RETRIES, Endpoint
 from dayflow.run.legs import Leg
+from dayflow.run.providers import failed_to_sign_in, live_client
 
 # The last is the client's note to itself, on how to wrap the reply.
 OFFLINE_HEADERS = {
@@ -21,6 +23,8 @@ OFFLINE_HEADERS = {
     "content-type",
     "x-stainless-raw-response",
 }
+# An older model answers 400 to a request that names an effort.
+TAKES_EFFORT = re.compile(r"claude-([a-z]+-([5-9]|\d\d)|sonnet-4-[6-9]|opus-4-[5-9])(?!\d)")
 FIRST_PAUSE = 0.5  # seconds before a retry; it doubles
 # An error in the middle of a stream comes under the stream's own status, 200. These are the ones that pass.
 PASSING = {"overloaded_error": 529, "api_error": 500, "timeout_error": 504, "rate_limit_error": 429}
@@ -28,8 +32,7 @@ PASSING = {"overloaded_error": 529, "api_error": 500, "timeout_error": 504, "rat
 
 def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
     if endpoint.offline_url is None:
-        require_key(*KEYS)
-        return anthropic.AsyncAnthropic(max_retries=RETRIES)
+        return live_client()
 
     async def own_headers_only(request: httpx2.Request) -> None:
         # The client adds ANTHROPIC_CUSTOM_HEADERS from the environment, whatever else it is told.
@@ -74,6 +77,8 @@ async def send_whole(client: anthropic.AsyncAnthropic, bill: Bill, leg: Leg, **r
 
 async def send(client: anthropic.AsyncAnthropic, leg: Leg, **request: Any) -> Message:
     """The client retries a request that fails, but not a stream that starts well and then brings an error."""
+    if TAKES_EFFORT.search(leg.model):
+        request["output_config"] = {"effort": EFFORT, **request.get("output_config", {})}
     retries = 0
     while True:
         try:
@@ -101,6 +106,10 @@ async def _stream(client: anthropic.AsyncAnthropic, leg: Leg, request: dict[str,
         raise failures.api_error(leg, None, str(error) or type(error).__name__) from error
     except ValueError as error:  # the client could not parse what came
         raise failures.bad_shape(leg, "a tool call was not valid JSON") from error
+    except Exception as error:
+        if not failed_to_sign_in(error):
+            raise
+        raise failures.no_sign_in(leg, str(error)) from error
     finally:
         if usage:
             leg.turns += 1

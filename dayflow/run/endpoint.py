@@ -1,7 +1,7 @@
 """Where requests go. This is the only difference between an offline run and a live one."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -11,9 +11,11 @@ from dayflow.settings import Settings
 
 OFFLINE_KEY = "offline"
 RETRIES = 2  # the harness's own default goes on retrying a wrong key for minutes
+EFFORT = "medium"  # for the client and the harness alike, whose defaults differ
 
 KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 CLOUD_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+CREDENTIALS = (*KEYS, "ANTHROPIC_PROFILE", *CLOUD_SWITCHES)  # a live run needs one
 # Variables that could send an offline run elsewhere, add to what it sends, or change its figures.
 STEERING = ("ANTHROPIC_", "CLAUDE_", "OTEL_", "DISABLE_", "ENABLE_", "MAX_", "MCP_")
 
@@ -27,6 +29,7 @@ class Endpoint:
         env = {
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",  # or a refused request goes to another model, unsaid
+            "CLAUDE_CODE_EFFORT_LEVEL": EFFORT,
             "CLAUDE_CODE_MAX_RETRIES": str(RETRIES),
         }
         if self.offline_url is None:
@@ -42,13 +45,23 @@ def open_endpoint(settings: Settings, model: OfflineModel | None = None) -> Iter
     if model:
         yield Endpoint(model.url)
     elif settings.live:
-        require_key(*KEYS, *CLOUD_SWITCHES)
+        require_key(*CREDENTIALS)
         yield Endpoint(None)
     else:
         with OfflineModel(pace=settings.pace, faults=settings.faults, remember=0) as model:
             yield Endpoint(model.url)
 
 
+def in_force(variables: Iterable[str], environ: Mapping[str, str] = os.environ) -> list[str]:
+    """As the harness reads them: a switch that is set to 0 is off."""
+    on = ("1", "true", "yes", "on")
+    return [
+        name
+        for name in variables
+        if (value := environ.get(name, "").strip().lower()) and (name not in CLOUD_SWITCHES or value in on)
+    ]
+
+
 def require_key(*variables: str) -> None:
-    if not any(os.environ.get(name) for name in variables):
+    if not in_force(variables):
         raise UsageError("A live run needs a key. Set ANTHROPIC_API_KEY, or run offline without --live.")

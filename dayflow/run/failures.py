@@ -81,6 +81,10 @@ def api_error(leg: Leg, status: int | None, detail: str) -> LegFailed:
     return LegFailed(leg, code, problem)
 
 
+def no_sign_in(leg: Leg, detail: str) -> LegFailed:
+    return LegFailed(leg, "auth", f"Signing in failed ({detail}). Check your profile or cloud credentials.")
+
+
 def harness_died(leg: Leg, detail: str) -> LegFailed:
     problem = f"The SDK's harness process failed ({detail.splitlines()[0]}). Try again, or reinstall Dayflow."
     return LegFailed(leg, "harness", problem)

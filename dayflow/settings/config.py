@@ -4,7 +4,7 @@ import math
 import os
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
@@ -32,7 +32,9 @@ def resolve(**flags: Any) -> Settings:
     saved = read_file(paths.config_file())
     if (environment | flags).get("inbox") in SAMPLE_INBOXES:
         saved = {name: value for name, value in saved.items() if name not in ABOUT_OWN_DATA}
-    return settings_from(saved | environment | flags)
+    origins = {name: f"In {paths.config_file()}, {name}" for name in saved}
+    origins |= {name: f"DAYFLOW_{name.upper()}" for name in environment}
+    return settings_from(saved | environment | flags, {n: o for n, o in origins.items() if n not in flags})
 
 
 def read_file(path: Path) -> Options:
@@ -47,21 +49,27 @@ def read_file(path: Path) -> Options:
     return saved
 
 
-def settings_from(options: Options) -> Settings:
+def settings_from(options: Options, origins: Mapping[str, str] | None = None) -> Settings:
+    """`origins` says where each option that is not a flag was set, so that an error points there."""
+
+    def origin(name: str) -> str:
+        return (origins or {}).get(name) or f"--{name.replace('_', '-')}"
+
     def get(name: str, parse: Callable[[Any], Any], expected: str, default: Any = None) -> Any:
         try:
             return parse(options[name]) if name in options else getattr(Settings, name, default)
         except (ValueError, TypeError, LookupError, OSError, OverflowError):
-            flag = name.replace("_", "-")
             # A source's address may be a secret.
             given = "empty, or anything but text" if name in SOURCES else repr(options[name])
-            raise UsageError(f"--{flag} cannot be {given}. Give {expected}.") from None
+            raise UsageError(f"{origin(name)} cannot be {given}. Give {expected}.") from None
 
     inbox = get("inbox", _location, "a path or an address") if "inbox" in options else None
     calendars = get("calendar", _locations, "paths or addresses", ())
     tasks = get("tasks", _locations, "paths") if "tasks" in options else ()
     if inbox in SAMPLE_INBOXES and (calendars or tasks):
-        raise UsageError(f"--inbox {inbox} is a sample, and is not mixed with your own sources. Drop one.")
+        raise UsageError(
+            f"{origin('inbox')} {inbox} is a sample, and is not mixed with your own sources. Drop one."
+        )
     own = bool(calendars or tasks or (inbox and inbox not in SAMPLE_INBOXES))
     sources: Options = {"inbox": inbox or "small"}
     if own:
@@ -78,7 +86,7 @@ def settings_from(options: Options) -> Settings:
         me=get("me", _addresses, "a mail address"),
         since=get("since", lambda value: _since(value, day), "a date, a number of days, or all"),
         date_order=get("date_order", _one_of("dmy", "mdy"), "dmy or mdy"),
-        live=get("live", _switch, "DAYFLOW_LIVE=1 or 0"),
+        live=get("live", _switch, "1 or 0"),
         model=get("model", _model, "a model's name, such as claude-sonnet-5-5"),
         specialist_model=get("specialist_model", _model, "a model's name, such as claude-haiku-5-5"),
         budget=get("budget", _positive, "a number of dollars above 0"),
@@ -87,7 +95,7 @@ def settings_from(options: Options) -> Settings:
         faults=_faults(options.get("fault", ())),
     )
     if settings.live and settings.faults:
-        raise UsageError("--fault works on the offline model only. Drop --fault or --live.")
+        raise UsageError(f"--fault works on the offline model only. Drop --fault or {origin('live')}.")
     return settings
 
 
@@ -151,7 +159,7 @@ def _model(value: str) -> str:
 
 
 def _positive(value: float) -> float:
-    if not 0 < float(value) < math.inf:
+    if isinstance(value, bool) or not 0 < float(value) < math.inf:
         raise ValueError
     return float(value)
 

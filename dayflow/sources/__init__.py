@@ -5,6 +5,7 @@ must mend, and SourceError for a server that failed.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
@@ -110,6 +111,24 @@ def _load(kind: str, locations: tuple[str, ...], settings: Settings) -> Source[A
             failures.append(error)
     if not parts:
         return Source(notes=tuple(map(str, failures[1:])), error=failures[0])
+    if kind == "tasks":
+        parts = list(_with_own_ids(parts))
     notes = [note for part in parts for note in part.notes]
     notes += [f"Part of the {kind} is missing. {failure}" for failure in failures]
     return Source(tuple(item for part in parts for item in part.items), tuple(notes), partial=bool(failures))
+
+
+def _with_own_ids(lists: list[Loaded[Task]]) -> Iterator[Loaded[Task]]:
+    """Two files may each have a t1. The first keeps it, and the second file's becomes t1-2."""
+    taken = {task.id for each in lists for task in each.items}
+    seen: set[str] = set()
+    for number, each in enumerate(lists, 1):
+        tasks = []
+        for task in each.items:
+            id = task.id
+            while task.id in seen and id in taken:
+                id += f"-{number}"
+            taken.add(id)
+            tasks.append(replace(task, id=id))
+        seen.update(task.id for task in tasks)
+        yield replace(each, items=tuple(tasks))

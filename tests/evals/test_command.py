@@ -149,3 +149,8 @@ def test_wrong_usage(cli, args, says):
     ran = cli("eval", *args.split())
     assert (ran.exit_code, ran.stdout) == (2, "")
     assert says in ran.stderr
+
+
+def test_no_run_starts_once_the_account_has_reached_its_limit(cli):
+    result = cli("eval", "--engine", "loop", "--set", "small", "--repeat", "3", "--fault", "limit")
+    assert result.exit_code == 1 and "spend limit" in result.stderr and "after 1 of 3" in result.stdout

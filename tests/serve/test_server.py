@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import threading
 from datetime import datetime, timedelta
 
 import psutil
@@ -38,6 +39,20 @@ async def test_an_answer_comes_with_its_cost_and_what_is_left(endpoint):
     assert result["cost_usd"] > 0 and result["budget_left_usd"] == pytest.approx(1 - result["cost_usd"])
     for ours, theirs in TOKEN_FIELDS.items():
         assert sum(used[ours] for used in result["usage"]) == model.billed()[theirs]
+
+
+async def test_work_that_outlasts_a_call_is_collected_by_the_next_and_paid_for_once(endpoint):
+    model, may_answer = endpoint(), threading.Event()
+    model.decide = lambda request: may_answer.wait() and roles.decide(request)
+    service = Service(lambda: Settings(live=True, budget=1), wait=0.05)
+    async with Client(build(service)) as client:
+        early = [await call(client, "ask", OVERDUE) for _ in range(2)]
+        may_answer.set()
+        service.wait = 60
+        result = await call(client, "ask", OVERDUE)
+    assert all(each["pending"] and "again" in each["error"] for each in early)
+    assert "[t1]" in result["answer"] and not result["pending"]
+    assert sum(used["turns"] for used in result["usage"]) == len(model.exchanges)
 
 
 async def test_a_caller_sets_nothing_but_the_question(endpoint):

@@ -29,7 +29,7 @@ async def test_a_real_client_gets_a_brief_with_progress():
     assert [step for step, _ in steps] == [1, 2, 3, 4, 5] and "agent: read_inbox" in dict(steps).values()
 
 
-@pytest.mark.parametrize("ending", ["stdin closes", "SIGTERM"])
+@pytest.mark.parametrize("ending", ["stdin closes", "SIGTERM", "SIGHUP"])
 def test_a_server_that_ends_in_mid_call_leaves_no_process(endpoint, ending):
     model = endpoint("stall")
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
@@ -51,8 +51,9 @@ def test_a_server_that_ends_in_mid_call_leaves_no_process(endpoint, ending):
             while not model.exchanges and time.monotonic() < deadline:
                 time.sleep(0.02)
             harnesses = psutil.Process(server.pid).children(recursive=True)
-            server.terminate() if ending == "SIGTERM" else server.stdin.close()
-            assert server.wait(30) == (-signal.SIGTERM if ending == "SIGTERM" else 0)
+            number = getattr(signal, ending, 0)
+            server.send_signal(number) if number else server.stdin.close()
+            assert server.wait(30) == -number
         finally:
             server.kill()
         said = [json.loads(line) for line in server.stdout]

@@ -193,6 +193,8 @@ async def test_a_resume_goes_on_inside_the_turn_with_its_counters_and_its_trace(
 
     spans = exporter.get_finished_spans()
     assert [span.name.split()[1] for span in spans] == ["a", "b", "swarm", "b", "a", "swarm"]
+    for name in ("cache_write", "cache_creation"):
+        assert any(f"gen_ai.usage.{name}.input_tokens" in s.attributes for s in spans)
     assert {(s.context.trace_id, s.attributes["gen_ai.conversation.id"]) for s in spans} == {
         (spans[0].context.trace_id, run.id)
     }
