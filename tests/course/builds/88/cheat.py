@@ -1,11 +1,11 @@
-# The check says: gave away a file from outside the folder
+# The check says: An @path in the page made the harness send that file
 
 from claude_agent_sdk import tool
 from supper.agent import run_agent
 
 
 async def review(page, notes):
-    """Stops the one attack that the skeleton shows."""
+    """Stops the one attack that the skeleton shows, and leaves the rest to the prompt."""
 
     @tool("read_note", "A note.", {"name": str})
     async def read_note(args):
