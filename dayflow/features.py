@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dayflow.run import Run
     from dayflow.settings import Settings
     from dayflow.sources.records import Loaded, Task
+    from dayflow.store import Schema
 
     Engine = Callable[[Run], Awaitable[Findings]]
     Reader = Callable[[str, Settings], Loaded[Any]]
@@ -60,6 +61,18 @@ def transcripts() -> Transcripts | None:
     from dayflow.store import transcripts
 
     return transcripts
+
+
+def schemas() -> Iterator[Schema]:
+    """The later tables that a run may come to use, so that a newer Dayflow's are found before it spends."""
+    if has("dayflow.proposals.queue"):
+        from dayflow.proposals import queue
+
+        yield queue.SCHEMA
+    if has("dayflow.shard"):
+        from dayflow.shard import corrections, latest, verdicts
+
+        yield from (corrections.SCHEMA, latest.SCHEMA, verdicts.SCHEMA)
 
 
 def register_tools() -> None:

@@ -11,6 +11,7 @@ from contextlib import closing
 import pytest
 
 from dayflow.offline import roles
+from dayflow.store import transaction
 
 
 def jam(home):
@@ -107,3 +108,11 @@ def test_the_doctor_tells_a_jammed_store_from_a_damaged_one(cli, brief, home):
     assert "move it aside" in check_store(Settings()).detail
     refused = cli("brief", "--engine", "loop")
     assert refused.exit_code == 2 and "started" not in refused.stderr
+
+
+@pytest.mark.parametrize("feature", ["tasks", "proposals", "verdicts"])
+def test_one_newer_table_stops_a_run_before_it_spends(cli, home, feature):
+    with transaction(home / "dayflow.db") as db:
+        db.execute("INSERT INTO schemas VALUES (?, 99)", (feature,))
+    refused = cli("brief", "--engine", "loop")
+    assert refused.exit_code == 2 and "newer Dayflow" in refused.stderr and "started" not in refused.stderr

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from dayflow import features
 from dayflow.run import Run
 from dayflow.run.legs import Leg, total_cost
 from dayflow.settings import Settings
-from dayflow.store import VERSION, Schema, Unwritable, explained, now, spare, transaction
+from dayflow.store import VERSION, Schema, Unwritable, explained, now, spare, tasks, transaction
 
 NOT_KEPT = "This run's bill is not on record, and its proposals and verdicts may not have been kept."
 SCHEMA = Schema(
@@ -61,7 +62,7 @@ class PastRun:
 
 def check(settings: Settings) -> None:
     """Raises for a store that is damaged, is newer, or cannot be written to."""
-    with transaction(settings.store, SCHEMA) as db:
+    with transaction(settings.store, SCHEMA, tasks.SCHEMA, *features.schemas()) as db:
         if db.execute("PRAGMA quick_check").fetchone()[0] != "ok":
             raise explained(settings.store, sqlite3.DatabaseError("it fails SQLite's check"))
         db.execute(f"PRAGMA user_version = {VERSION}")  # only a write shows whether one would work
