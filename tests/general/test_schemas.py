@@ -147,6 +147,13 @@ def test_the_tools_facts_reach_the_answer(new_agent, schema, join):
     assert "crimson" in answer and "lag of 93 s" in answer
 
 
+def test_reports_may_come_in_tags_or_in_the_system_prompt(new_agent):
+    report = new_agent().tool("db", gives=lambda: "lag of 93 s").ask("Check.")
+    schema = record(points=many(TEXT))
+    assert new_agent().ask(f"<db>{report}</db>\nWrite the status.", schema) == {"points": ["lag of 93 s"]}
+    assert "lag of 93 s" in new_agent(f"You report.\n{report}").ask("Status, please.", schema)["points"]
+
+
 def test_fields_are_filled_by_name(agent):
     agent.tool("weather", {"city": str}, lambda city: {"temp_c": len(city), "sky": "sleet"})
     schema = record(places=many(record(city=TEXT, temperature=NUMBER, sky=TEXT)))

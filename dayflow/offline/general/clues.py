@@ -122,7 +122,7 @@ def names(text: str) -> list[str]:
 def beside(value: Any, text: str) -> list[str]:
     """The value with those that are listed beside it, as in "Oslo, Rome and Lima"."""
     like = next((p for p in (ID, NUMBER, NAME) if re.fullmatch(p, str(value))), r"[a-z][\w-]+")
-    for found in re.finditer(rf"(?:{like})(?:, (?:{like}))*(?:{AND}(?:{like}))", text):
+    for found in re.finditer(rf"(?<![\w-])(?:{like})(?:, (?:{like}))*(?:{AND}(?:{like}))", text):
         listed = names(found[0]) if like == NAME else re.split(AND, found[0])
         listed = sorted(
             (each for each in listed if not words.ORDER.fullmatch(each) and words.stems(each)), key=text.find

@@ -43,14 +43,16 @@ def _from_tools(turn: Turn) -> Iterator[Row]:
 
 def _from_text(turn: Turn) -> Iterator[Row]:
     given = [piece for prompt in reversed(turn.prompts) for piece in _material(prompt)]
+    if not given or report.NOTICE in turn.system:  # the reports may be in the system prompt
+        given += report.stated(turn)
     section = call = ""
-    for piece in given or report.stated(turn) or [turn.prompt]:
+    for piece in given or [turn.prompt]:
         line = piece.removeprefix("- ") if isinstance(piece, str) else ""
         heading = HEADING.fullmatch(line)
         if called := CALL.match(line):
             call = called[1]
         elif heading:
-            section, call = heading[heading.lastindex or 0].strip("/"), ""
+            section, call = heading[heading.lastindex or 0].partition("/")[0], ""
         for row in () if heading else rows_of([piece], call):
             text = line[called.end() :].strip() if called and not called[2] else row.text
             yield replace(row, text=text, origin=section or call)
@@ -58,6 +60,7 @@ def _from_text(turn: Turn) -> Iterator[Row]:
 
 def _material(prompt: str) -> list[Any]:
     """The prompt's lines and values, less a request in its first line or its last paragraph."""
+    prompt = re.sub(r"</\w+>", r"\n\g<0>\n\n", prompt).strip()  # a closing tag ends its paragraph
     ends = (prompt.partition("\n")[0].strip(), prompt.rpartition("\n\n")[2])
     asks = [end for end in ends if all(map(words.instructs, words.sentences(end)))]
     return [piece for piece in report.opened(records.pieces(prompt)) if piece not in asks]

@@ -68,7 +68,7 @@ def _following(fields: list[Field], result: Result) -> Json | None:
         for value in stated or (
             () if given and not any(more) else _worked_out(field, result, said, any(more))
         ):
-            value = int(value) if field.type != "string" and str(value).isdigit() else str(value)
+            value = int(value) if field.type != "string" and str(value).isdecimal() else str(value)
             if field.accepts(value):
                 return result.args | {field.name: value}
     return None
@@ -124,7 +124,7 @@ def _lists(result: Result) -> list[list[Any]]:
 
 
 def _whole(value: Any) -> int:
-    return int(value) if str(value).isdigit() else 0
+    return int(value) if str(value).isdecimal() else 0
 
 
 def unread(tool: Json, results: list[Result]) -> list[Json]:

@@ -13,13 +13,14 @@ from dayflow.offline.general.turn import Turn
 from dayflow.offline.request import Json, short_name
 
 MOST_CALLS = 10  # to one tool, apart from its pages
+READ_FOR_CLUES = 20_000  # characters of each prompt
 
 
 def _source(tool: Json, turn: Turn) -> Arguments:
     earlier = [result for result in reversed(turn.all_results) if result not in turn.results]
     good = [r for r in turn.results + earlier if not (r.failed or r.cut) and r.tool != tool["name"]]
     rows = tuple(row for result in good for row in rows_of(result.pieces, short_name(result.tool)))
-    texts = (*reversed(turn.prompts), turn.system)
+    texts = tuple(text[:READ_FOR_CLUES] for text in (*reversed(turn.prompts), turn.system))
     about = f"{tool['name']} {tool.get('description', '')}"
     return Arguments(texts, rows, about, turn.request.today or date.today())
 

@@ -29,6 +29,7 @@ def split(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+@lru_cache(maxsize=4096)
 def snake(name: str) -> str:
     return "_".join(split(name))
 
