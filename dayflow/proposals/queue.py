@@ -15,7 +15,7 @@ from dayflow.proposals import origin
 from dayflow.proposals.special import rules_for
 from dayflow.run import Run
 from dayflow.sources.views import message_view
-from dayflow.store import Schema, StoreError, now, transaction
+from dayflow.store import Schema, now, transaction
 from dayflow.text import count
 from dayflow.tools import Envelope, failure, validate
 
@@ -97,8 +97,6 @@ def propose_all(run: Run, writes: Iterable[tuple[str, object]], *, replace: bool
         with transaction(run.store, SCHEMA) as db:
             return [row if "error" in row else _store(db, row, replace).envelope() for row in rows]
     except DayflowError as error:
-        if rows and (note := f"Some proposals were not stored. {error}") not in run.notes:
-            run.notes.append(note)
         return [failure("store", str(error)) for _ in rows]
 
 
@@ -194,18 +192,14 @@ def usual_scope(store: Path) -> str:
 
 
 def amend(run: Run, brief: Brief) -> Brief:
-    """Say how many are waiting. Whatever is wrong with the store, the brief still ships."""
+    """Say how many are waiting."""
     if run.settings.read_only:
         return brief
-    with suppress(DayflowError):  # `dayflow review` will say what is wrong
+    with suppress(DayflowError):  # `dayflow review` will say what is wrong, and the brief still ships
         recover(run.store)
-    try:
-        left = _still_waiting(run)
-        aside = run.settings.scope != "own" and usual_scope(run.store) == "own"
-    except StoreError as error:
-        return replace(brief, notes=(*brief.notes, f"The waiting proposals were not counted. {error}"))
-    notes = brief.notes
+    left, notes = _still_waiting(run), brief.notes
     if left and not run.settings.scratch:
+        aside = run.settings.scope != "own" and usual_scope(run.store) == "own"
         command = "dayflow review --scope samples" if aside else "dayflow review"
         verb = "is" if left == 1 else "are"
         notes += (f"{count(left, 'proposal')} {verb} waiting for you. Run `{command}`.",)

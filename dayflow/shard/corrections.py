@@ -10,7 +10,7 @@ from dayflow.brief.items import for_request
 from dayflow.run import Run
 from dayflow.shard import latest
 from dayflow.sources.records import Message
-from dayflow.store import Schema, StoreError, now, transaction
+from dayflow.store import Schema, now, transaction
 from dayflow.text import count
 
 SCHEMA = Schema(
@@ -61,14 +61,9 @@ def by_id(run: Run) -> dict[str, bool]:
 
 
 def amend(run: Run, brief: Brief) -> Brief:
-    loss = "Any corrections of yours were not applied."
-    try:
-        if marks := by_id(run):
-            brief = _corrected(run, brief, marks)
-        loss = "`dayflow why` and `dayflow mark` will not know of this brief."
-        latest.remember(run, brief)
-    except StoreError as error:
-        return replace(brief, notes=(*brief.notes, f"{loss} {error}"))
+    if marks := by_id(run):
+        brief = _corrected(run, brief, marks)
+    latest.remember(run, brief)
     return brief
 
 

@@ -26,7 +26,7 @@ FAN_OUT_SHARE = 0.9  # of the budget; the rest is held back for the synthesiser
 
 
 async def find(run: Run) -> Findings:
-    known = verdicts.reusable(run)
+    known = verdicts.load(run.store, run.settings, run.sources.inbox.items)
     fresh = [message for message in run.sources.inbox.items if message.id not in known]
 
     limits = Limits(run, AT_ONCE, run.settings.budget * FAN_OUT_SHARE)

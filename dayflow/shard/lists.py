@@ -1,7 +1,6 @@
 """From the table to the brief. Sorting and copying need no judgement, so code does them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -15,7 +14,6 @@ from dayflow.shard import corrections
 from dayflow.shard.shapes import Verdict
 from dayflow.sources.records import Message
 from dayflow.sources.views import as_sent
-from dayflow.store import StoreError
 
 JUST_MISSED, SOON = 3, 14  # days
 DIGEST_ITEMS, DIGEST_LINE = 6, 200  # of each section; characters in each
@@ -30,9 +28,7 @@ class Triaged:
 
 def gather(run: Run, table: Mapping[str, Verdict]) -> list[Triaged]:
     """The mail that needs a reply or sets a deadline, most pressing first."""
-    marks = {}
-    with suppress(StoreError):  # `corrections.amend` says so
-        marks = corrections.by_id(run)
+    marks = corrections.by_id(run)
     found = []
     for id, message in run.sources.messages.items():
         if not (verdict := table.get(id)):

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Row
@@ -16,7 +15,7 @@ from dayflow.shard import prompts
 from dayflow.shard.first_schema import FIRST_SCHEMA
 from dayflow.shard.shapes import Verdict
 from dayflow.sources.records import Message
-from dayflow.store import Schema, StoreError, now, transaction
+from dayflow.store import Schema, now, transaction
 
 SCHEMA = Schema(
     "verdicts",
@@ -65,28 +64,16 @@ def load(store: Path, settings: Settings, messages: Iterable[Message]) -> dict[s
     return {message.id: _verdict(row) for message in messages if (row := stored.get(mail_key(message)))}
 
 
-def reusable(run: Run) -> dict[str, Verdict]:
-    try:
-        return load(run.store, run.settings, run.sources.inbox.items)
-    except StoreError as error:
-        run.notes.append(f"No stored verdict could be reused. {error}")
-        return {}
-
-
 def save(run: Run, leg: Leg, verdicts: Mapping[str, Verdict]) -> None:
     """A shard's verdicts, all or none. If two runs judge the same mail at once, the first stands."""
     scope, reader = run.settings.scope, reader_key(run.settings)
     origin = (leg.model, run.settings.live, run.id, leg.name, now())
-    try:
-        with transaction(run.store, SCHEMA) as db:
-            for id, verdict in verdicts.items():
-                key = (scope, mail_key(run.sources.messages[id]), reader)
-                *fields, more = verdict.model_dump(mode="json").values()
-                row = (*key, *fields, *origin, json.dumps(more))
-                db.execute(f"INSERT OR IGNORE INTO verdicts VALUES (?{', ?' * 13})", row)
-    except StoreError as error:  # they are paid for, so this brief still gets them
-        if (note := f"Some verdicts were not stored, so the next run pays again. {error}") not in run.notes:
-            run.notes.append(note)
+    with transaction(run.store, SCHEMA) as db:
+        for id, verdict in verdicts.items():
+            key = (scope, mail_key(run.sources.messages[id]), reader)
+            *fields, more = verdict.model_dump(mode="json").values()
+            row = (*key, *fields, *origin, json.dumps(more))
+            db.execute(f"INSERT OR IGNORE INTO verdicts VALUES (?{', ?' * 13})", row)
 
 
 def history(store: Path, scope: str, message: Message) -> list[tuple[Verdict, Origin]]:
@@ -104,12 +91,11 @@ def history(store: Path, scope: str, message: Message) -> list[tuple[Verdict, Or
 
 def exist(store: Path, settings: Settings) -> bool:
     """Offline verdicts do not count for a live run."""
-    with suppress(StoreError), transaction(store, SCHEMA) as db:
+    with transaction(store, SCHEMA) as db:
         found = db.execute(
             "SELECT 1 FROM verdicts WHERE scope = ? AND live = ?", (settings.scope, settings.live)
         )
         return found.fetchone() is not None
-    return False
 
 
 def _verdict(row: Row) -> Verdict:

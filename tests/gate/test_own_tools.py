@@ -11,8 +11,11 @@ from dayflow import tools
 from dayflow.offline import roles
 from dayflow.offline.request import Reply
 from dayflow.proposals import queue
+from dayflow.proposals.decisions import Decision, decide
+from dayflow.proposals.rules import NotDone
 from dayflow.run import Run
 from dayflow.settings import Settings
+from dayflow.store import spare
 
 MINE = '''
 from dayflow.store import transaction
@@ -53,10 +56,10 @@ def waiting(mine):
 
 @pytest.mark.parametrize("engine", ["loop", "sdk"])
 async def test_it_is_held_once_however_often_it_is_called(engine, mine, watched, home, listed):
-    def decide(request):
+    def eager(request):
         return roles.decide(request) if request.calls else Reply(calls=(("keep_note", NOTE),) * 2)
 
-    await watched(decide, engine=engine)
+    await watched(eager, engine=engine)
     queue.propose(Run(Settings()), "keep_note", NOTE)
 
     (held,) = [each for each in listed() if each["tool"] == "keep_note"]
@@ -91,3 +94,12 @@ def test_if_it_fails_it_waits_again(waiting, mine, cli, listed):
     assert failed.exit_code == 1 and "ZeroDivisionError" in failed.stderr
     assert [entry["action"] for entry in listed("--log")] == ["edited", "approved", "failed"]
     assert listed("p1", "--set", "stars=2", "--approve")[0]["status"] == "applied"
+
+
+def test_it_does_not_run_on_an_approval_that_the_store_could_not_keep(mine, home):
+    store = home / "dayflow.db"
+    queue.propose(Run(Settings()), "keep_note", NOTE)
+    with spare.standing_by(lambda *_: None) as spares, pytest.raises(NotDone, match="was not run"):
+        spares.take_over(store, OSError("The disk is full."))
+        decide(store, queue.get(store, "p1"), Decision("approve"))
+    assert queue.get(store, "p1").status == "waiting" and not (home / "notes").exists()

@@ -171,3 +171,13 @@ async def test_an_account_that_may_not_spend_stops_new_shards(
     brief = await desk.fill(16).brief(faults=[f"{fault}+1"])
     assert len(desk.sent) == 8 and len(unread(desk, brief.as_json())) == 12
     assert brief.needs_reply == ["m3"]
+
+
+async def test_verdicts_reach_the_brief_if_the_store_fails_in_mid_run(desk):
+    def spoil(request):
+        desk.settings.store.write_bytes(b"not a store" * 100)
+        return roles.decide(request)
+
+    brief = await desk.fill(3).brief(spoil)
+    assert (brief.needs_reply, brief.read, len(desk.sent)) == (["m3"], 3, 3)
+    assert any("may not have been kept" in note for note in brief.notes)
