@@ -1,33 +1,44 @@
-from dayflow.course.kit import Edit, Exercise, dayflow, expect, python
+import asyncio
+from typing import Any
+
+from dayflow.course.kit import Edit, Exercise, expect, fail
+
+LISTS = {"read_inbox": "messages", "read_calendar": "events", "read_tasks": "tasks"}
+
+
+def looped(first_calls: list[str], **settings: Any) -> tuple[Any, list[Any]]:
+    """A brief from a model that opens with these calls, and the results that it was sent."""
+    from dayflow.engines import write_brief
+    from dayflow.offline import OfflineModel, Reply, roles
+    from dayflow.settings import Settings
+
+    opening = Reply(calls=tuple((tool, {}) for tool in first_calls))
+    with OfflineModel(lambda request: roles.decide(request) if request.calls else opening) as model:
+        brief = asyncio.run(write_brief(Settings(engine="loop", **settings), model=model))
+    expect(not brief.error, f"There was no brief. {brief.error}")
+    return brief, model.exchanges[-1].request.calls
 
 
 def every_call_is_answered() -> str:
-    run = dayflow("brief", "--engine", "loop", "--format", "json").json()
-    expect(not run["error"], f"There was no brief. {run['error']}")
-    expect(all(run["sections"].values()), "The brief has an empty section, so a source went unread.")
-    return f"All {run['legs'][0]['tool_calls']} tool calls got their results, and the brief is whole."
-
-
-NO_CALENDAR = """
-import asyncio, json
-from dayflow.engines import write_brief
-from dayflow.offline import OfflineModel
-from dayflow.settings import Settings
-
-with OfflineModel() as model:
-    brief = asyncio.run(write_brief(Settings(engine="loop", calendars=()), model=model))
-told = [call.result for call in model.exchanges[-1].request.calls_to("read_calendar")]
-print(json.dumps({"replies": brief.needs_reply, "told": " ".join(told)}))
-"""
+    made = [*LISTS, *LISTS, "read_tasks"]
+    brief, results = looped(made)
+    answered = sum(LISTS.get(result.tool) in result.data for result in results)
+    expect(answered >= len(made), f"One reply held {len(made)} calls, and {answered} got their tool's data.")
+    expect(all(brief.sections.values()), "The brief has an empty section, so a source went unread.")
+    return f"All {len(made)} calls of one reply got their results, and the brief is whole."
 
 
 def a_missing_source_is_survived() -> str:
-    ran = python(NO_CALENDAR)
-    expect(ran.code == 0, f"One missing source ended the run:\n{ran.tail(1)}")
-    replies, told = ran.json()["replies"], ran.json()["told"]
-    expect(replies, "The run survived, but the brief lacks the mail that could be read.")
-    expect("not set up" in told.lower().replace("_", " "), f"The model was not told what went wrong: {told}")
-    return f"The brief shipped with the mail, and the model was told: {told}"
+    for source, tool in (("calendars", "read_calendar"), ("tasks", "read_tasks")):
+        try:
+            brief, results = looped(list(LISTS), **{source: ()})
+        except RuntimeError as error:
+            fail(f"{tool} failed, and that ended the run: {error}")
+        expect(brief.needs_reply, "The run survived, but the brief lacks the mail that could be read.")
+        told = " ".join(result.result for result in results if result.tool == tool)
+        knows = "set up" in told.lower().replace("_", " ")
+        expect(knows, f"{tool} failed, and the model was not told why. It got: {told}")
+    return f"The brief shipped without the calendar, and without the tasks. The model was told: {told}"
 
 
 EXERCISES = [
@@ -52,7 +63,7 @@ EXERCISES = [
         title="One failed tool ends the run",
         kind="break",
         task="The loop now treats a failed tool as ordinary code would. Run it with no calendar set up, "
-        "and make the brief ship again.",
+        "and make the brief ship again, whichever tool fails. The model must hear why it failed.",
         run=["dayflow brief --engine loop --inbox fixtures/inbox_small.json --date 2026-03-10"],
         hints=[
             "Who is better placed to decide what to do without a calendar: the loop, or the model?",

@@ -3,40 +3,64 @@ from typing import Any
 
 from dayflow.course.kit import ROOT, Edit, Exercise, dayflow, expect
 
-OWN_INBOX = ("--inbox", ROOT / "fixtures" / "inbox_small.json")
+OWN_INBOX = str(ROOT / "fixtures" / "inbox_small.json")
 
 
-def add(title: str) -> Any:
-    return dayflow("tool", "add_task", json.dumps({"title": title})).ok().json()["data"]
+def call(tool: str, args: dict[str, str], inbox: str) -> Any:
+    """Each call is a run of its own."""
+    from dayflow.run import Run, within
+    from dayflow.settings import Settings
+    from dayflow.tools import dispatch
+
+    with within(Run(Settings(inbox=inbox))):
+        envelope = dispatch(tool, args)
+    expect(envelope["ok"], f"{tool} failed: {json.dumps(envelope)}")
+    return envelope["data"]
 
 
-def listed(word: str, *source: object) -> list[str]:
-    tasks = dayflow("tool", "read_tasks", *source).json().get("data", {}).get("tasks", [])
-    return [task["title"] for task in tasks if word in task["title"].lower()]
+def add(title: str, inbox: str = "small") -> Any:
+    return call("add_task", {"title": title}, inbox)
+
+
+def carried(inbox: str = "small") -> list[str]:
+    return [task["title"] for task in call("read_tasks", {}, inbox)["tasks"] if task["id"].startswith("df")]
 
 
 def twice_is_once() -> str:
-    for title in ("Call the plumber", "call the plumber.", "Pay the plumber"):
+    for title in ("Renew the passport", "renew the passport.", "RENEW THE PASSPORT"):
         add(title)
-    found = listed("plumber")
-    expect(len(found) <= 2, f"One task was stored twice: {found}")
-    expect(len(found) == 2, f"Two different tasks were taken for one: {found}")
-    return f"Three calls made two tasks: {found}"
+    expect(len(carried()) == 1, f"One task was stored twice or more: {carried()}")
+    for title in ("Find the passport", "Renew the passport for Isla", "Pay invoice 41", "Pay invoice 42"):
+        before = carried()
+        add(title)
+        expect(len(carried()) > len(before), f"{title!r} is a new task, but was taken for one of {before}.")
+    return f"Seven calls made five tasks: {carried()}"
 
 
 def done_stays_done() -> str:
-    dayflow("done", add("Call the plumber")["id"]).ok()
-    expect(not listed("plumber"), "The task is still listed after `dayflow done`.")
-    add("Call the plumber")
-    expect(not listed("plumber"), "The task was done, and the next run brought it back.")
-    return "The task was found again, and stayed done."
+    finished, unfinished = "Renew the passport", "Book the dentist"
+    add(unfinished)
+    dayflow("done", add(finished)["id"]).ok()
+    expect(finished not in carried(), "The task is still listed after `dayflow done`.")
+    add(finished)
+    expect(finished not in carried(), "The task was done, and the next run brought it back.")
+    add("Water the plants")
+    left = carried()
+    expect(
+        sorted(left) == [unfinished, "Water the plants"], f"Two tasks should be open, but these are: {left}"
+    )
+    return "The task was found again, and stayed done. The others are still open."
 
 
 def scopes_stay_apart() -> str:
-    add("Call the plumber")
-    expect(listed("plumber"), "The sample's task is no longer carried at all.")
-    expect(not listed("plumber", *OWN_INBOX), "A task from the sample is listed among your own.")
-    return "The sample's task stayed with the sample."
+    samples, yours = "Book the dentist", "Renew the passport"
+    add(samples)
+    add(yours, OWN_INBOX)
+    expect(samples not in carried(OWN_INBOX), "A task from the sample is listed among your own.")
+    expect(yours not in carried(), "A task of your own is listed with the sample's.")
+    expect(samples in carried(), "The sample's task is no longer carried at all.")
+    expect(yours in carried(OWN_INBOX), "Your own task is no longer carried at all.")
+    return "The sample's task stayed with the sample, and yours with your own inbox."
 
 
 RESET = "dayflow lesson reset"

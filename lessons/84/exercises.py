@@ -1,38 +1,63 @@
-from dayflow.course.kit import Edit, Exercise, brief, dayflow, expect, python
+import asyncio
+from typing import Any
 
-OFFERED = """
-import asyncio, json
-from dayflow.engines import write_brief
-from dayflow.offline import OfflineModel
-from dayflow.settings import Settings
+from dayflow.course.kit import Edit, Exercise, expect
 
-with OfflineModel() as model:
-    asyncio.run(write_brief(Settings(engine="sdk"), model=model))
-print(json.dumps([tool["name"] for tool in model.exchanges[0].request.tools.values()]))
-"""
+READS = ("read_inbox", "read_calendar", "read_tasks")
+
+
+def after_calling(*tools: str) -> tuple[Any, Any]:
+    """Run the sdk engine on a model that calls these tools and stops. Gives the run and its last request."""
+    from dayflow.engines import brief_of
+    from dayflow.offline import OfflineModel, Reply
+    from dayflow.run import Run
+    from dayflow.settings import Settings
+
+    run, calls = Run(Settings(engine="sdk")), Reply(calls=tuple((tool, {}) for tool in tools))
+    with OfflineModel(lambda request: Reply("Done.") if request.calls else calls) as model:
+        brief = asyncio.run(brief_of(run, model))
+    expect(model.exchanges, f"The model was never asked. {brief.error}")
+    return run, model.exchanges[-1].request
 
 
 def only_our_tools_are_offered() -> str:
-    offered = python(OFFERED).ok().json()
+    _, request = after_calling(*READS)
+    offered = [tool["name"] for tool in request.tools.values()]
     built_in = [name for name in offered if not name.startswith("mcp__")]
     expect(not built_in, f"The model was offered built-in tools: {', '.join(built_in)}")
-    expect(offered, "The model was offered no tools at all.")
+    lost = [tool for tool in READS if tool not in request.tools]
+    expect(not lost, f"The built-in tools are gone, but so is {', '.join(lost)}.")
     return f"The model was offered only {', '.join(offered)}."
 
 
 def the_tools_may_run() -> str:
-    run = brief("--engine", "sdk")
-    read, total = run["inbox"]["read"], run["inbox"]["total"]
-    expect(read == total, f"The model was refused its tools, and read {read} of {total} messages.")
-    return f"The model read {read} of {total} messages."
+    from dayflow.harness import options
+
+    run, request = after_calling(*READS)
+    for tool in READS:
+        told = " ".join(call.result for call in request.calls_to(tool) if not call.data)
+        expect(any(call.data for call in request.calls_to(tool)), f"The model was refused its tools. {told}")
+    mode = options(run, run.bill.legs[0], system="", max_turns=1, kinds=("read",)).permission_mode
+    expect(mode != "bypassPermissions", f"Our tools run, but under {mode} so would any other.")
+    return f"The model called {', '.join(READS)}, and each one ran."
 
 
 def each_call_is_recorded() -> str:
-    brief("--engine", "sdk")
-    recorded = {call["tool"] for call in dayflow("trace", "--format", "json").ok().json()["calls"]}
-    missing = {"read_inbox", "read_calendar", "read_tasks"} - recorded
-    expect(not missing, f"The trace has no record of {', '.join(sorted(missing))}.")
-    return f"The trace shows {', '.join(sorted(recorded))}."
+    from dayflow.tools import Arguments, tool
+
+    @tool("read", Arguments)
+    def read_weather(run: object, args: Arguments) -> dict[str, Any]:
+        """Read today's forecast."""
+        return {"forecast": "rain"}
+
+    called = (*READS, "read_weather")
+    run, _ = after_calling(*called)
+    recorded = [call.tool for call in run.trace.calls]
+    missing = [tool for tool in called if tool not in recorded]
+    saw = f"The model called {', '.join(called)}, which is new."
+    expect(not missing, f"{saw} The trace has no record of {', '.join(missing)}.")
+    expect(len(recorded) == len(called), f"{saw} The trace counts {len(recorded)} calls.")
+    return f"{saw} The trace shows each of them."
 
 
 EXERCISES = [
@@ -57,7 +82,8 @@ EXERCISES = [
         lesson=84,
         title="The tools exist, and may not run",
         kind="break",
-        task="The server has a new name, and the brief has gone blank. What depended on the old name?",
+        task="The server has a new name, and the brief has gone blank. What depended on the old name? "
+        "Let our tools run again, without letting everything run.",
         run=["dayflow brief --engine sdk"],
         hints=[
             "The harness names each tool mcp__<server>__<tool>. What do we allow?",
@@ -72,7 +98,8 @@ EXERCISES = [
         lesson=84,
         title="A hook that never fires",
         kind="break",
-        task="The recording hook now has a matcher, and -v has gone quiet about reads. Bring them back.",
+        task="The recording hook now has a matcher, and -v has gone quiet about reads. Bring them back, "
+        "for any read tool that the app may gain.",
         run=["dayflow brief --engine sdk -v", "dayflow trace"],
         hints=["A matcher is tested against the tool's name as the harness knows it. What is that name?"],
         edits=[

@@ -1,59 +1,151 @@
+import asyncio
 import json
+import re
+from datetime import date
+from pathlib import Path
 from typing import Any
 
-from dayflow.course.kit import ROOT, Edit, Exercise, brief, dayflow, expect
+from dayflow.course.kit import ROOT, Edit, Exercise, dayflow, expect, fail
 
-ORCH_LARGE = ("--engine", "orch", "--inbox", "large")
 ESTIMATES = "These are offline estimates at list prices."
+CUT_AT = 50_000  # characters in a result, or thereabouts
+
+# What a prompt must say of a part's rows: each field in order, under any usual name.
+FIELDS = {
+    "NEEDS_REPLY": (
+        r"(?<![a-z])ids?\b",
+        "sender|from|who|name|author",
+        "subject|title|topic",
+        "gist|summar|ask|want|request|what|about|need|question",
+    ),
+    "DEADLINES": (r"(?<![a-z])ids?\b", "date|due|yyyy|when|day|deadline"),
+}
 
 
 def the_nine() -> set[str]:
     return set(json.loads((ROOT / "fixtures" / "inbox_large.answers.json").read_text())["needs_reply"])
 
 
-def expect_the_inbox(run: Any) -> None:
-    leg = next(leg for leg in run["legs"] if leg["name"] == "inbox")
-    expect(
-        "inbox" not in run["unavailable"],
-        f"The brief shipped without the inbox ({leg['error']}), and that leg still cost "
-        f"${leg['cost_usd']:.4f}. {leg['problem']}",
-    )
+def the_large_sample() -> list[dict[str, Any]]:
+    return list(json.loads((ROOT / "fixtures" / "inbox_large.json").read_text("utf-8")))
 
 
-def expect_the_nine(run: Any) -> str:
-    expect_the_inbox(run)
-    found, read = the_nine() & set(run["needs_reply"]), run["inbox"]["read"]
-    summary = f"The specialist read {read} of 120 messages, and found {len(found)} of the nine."
-    expect(read == 120 and found == the_nine(), summary)
+def saved(name: str, rows: list[dict[str, Any]]) -> str:
+    Path(name).write_text(json.dumps(rows))
+    return name
+
+
+def orchestrated(**settings: Any) -> tuple[Any, Any, list[Any]]:
+    """A run of orch, its brief, and every request that the model got."""
+    from dayflow.engines import brief_of
+    from dayflow.errors import DayflowError
+    from dayflow.offline import OfflineModel
+    from dayflow.run import Run
+    from dayflow.settings import Settings
+
+    run = Run(Settings(engine="orch", **settings))
+    with OfflineModel() as model:
+        try:
+            brief = asyncio.run(brief_of(run, model))
+        except DayflowError as error:
+            fail(f"There was no brief. {error}")
+    expect(not brief.error, f"There was no brief. {brief.error}")
+    return run, brief, [exchange.request for exchange in model.exchanges]
+
+
+def expect_the_inbox(brief: Any) -> None:
+    if "inbox" in brief.unavailable:
+        leg = next(leg for leg in brief.legs if leg.name == "inbox")
+        fail(
+            f"The brief shipped without the inbox ({leg.error}), and that leg still cost "
+            f"${leg.cost_usd:.4f}. {leg.problem}"
+        )
+
+
+def expect_the_nine(brief: Any) -> str:
+    expect_the_inbox(brief)
+    found = the_nine() & set(brief.needs_reply)
+    summary = f"The specialist read {brief.read} of 120 messages, and found {len(found)} of the nine."
+    expect(brief.read == 120 and found == the_nine(), summary)
     return summary
 
 
 def the_whole_inbox_is_read() -> str:
-    return expect_the_nine(brief(*ORCH_LARGE))
+    _, brief, _ = orchestrated(inbox=saved("backwards.json", the_large_sample()[::-1]))
+    return expect_the_nine(brief)
+
+
+def largest_page(inbox: str) -> int:
+    """The most that read_inbox sends to a model that ignores its prompt."""
+    from dayflow.run import Run, within
+    from dayflow.settings import Settings
+    from dayflow.sources.views import as_sent
+    from dayflow.tools import dispatch
+
+    with within(Run(Settings(inbox=inbox))):
+        return max(len(as_sent(dispatch("read_inbox", {"limit": limit}))) for limit in (50, 100, 200, 1000))
 
 
 def nothing_is_cut() -> str:
-    run = brief(*ORCH_LARGE)
-    for call in dayflow("trace", "--format", "json").ok().json()["calls"]:
-        returned, received = len(call["returned"]) // 1000, len(call["received"] or "") // 1000
-        expect(not call["differs"], f"The hook saw {returned} KB, and the model received {received} KB.")
-    return expect_the_nine(run)
+    run, brief, requests = orchestrated(inbox="large")
+    received = {
+        json.dumps(call.args): call for request in requests for call in request.calls_to("read_inbox")
+    }
+    for call in run.trace.calls:
+        if call.tool == "read_inbox" and (got := received.get(json.dumps(call.args))):
+            sizes = f"{len(call.returned) // 1000} KB, and the model received {len(got.result) // 1000} KB"
+            expect(got.envelope, f"The hook saw {sizes}.")
+    summary = expect_the_nine(brief)
+    size = largest_page("large")
+    expect(size < CUT_AT, f"{summary} But a model that asks for more gets {size // 1000} KB, which is cut.")
+    wordy = [mail | {"body": mail["body"] * 10} for mail in the_large_sample()]
+    if (size := largest_page(saved("wordy.json", wordy))) >= CUT_AT:
+        summary += f" A count is no bound on size, though: with long mail, a page came to {size // 1000} KB."
+    return summary
 
 
 def the_calendar_is_todays() -> str:
-    schedule = [item["text"] for item in brief("--engine", "orch")["sections"]["Schedule"]]
-    expect(
-        any("Roadmap review" in line for line in schedule),
-        f"The calendar was read for the wrong day. The schedule for 10 March came out as {schedule}.",
-    )
-    return f"The schedule has the {len(schedule)} events of 10 March."
+    day = date(2031, 7, 23)
+    event = {"title": "Dentist", "start": f"{day}T10:00:00+01:00", "end": f"{day}T10:30:00+01:00"}
+    run, brief, _ = orchestrated(day=day, calendars=(saved("calendar.json", [event]),))
+    asked = [call.args.get("date", str(day)) for call in run.trace.calls if call.tool == "read_calendar"]
+    expect(asked, f"In a brief for {day}, the calendar was never read.")
+    expect(str(day) in asked, f"The calendar was read for the wrong day: {asked[0]}, in a brief for {day}.")
+    schedule = [item.text for item in brief.sections["Schedule"]]
+    expect(any("Dentist" in line for line in schedule), f"The schedule for {day} came out as {schedule}.")
+    return f"In a brief for {day}, the calendar was read for that day."
+
+
+def describes(instructions: str, part: str) -> bool:
+    """Whether the words after a part's name give its fields, by name or in an example row."""
+    by_name = ".*".join(f"(?:{field})" for field in FIELDS[part])
+    by_example = r"\b[a-z]*\d+ *" + r"\|[^|\n]*" * len(FIELDS[part])
+    passages = re.findall(rf"(?s){part}(.*?)(?=NEEDS_REPLY|DEADLINES|SKIPPED|$)", instructions)
+    return any(re.search(f"(?is){by_name}|{by_example}", passage[:400]) for passage in passages)
 
 
 def the_report_has_its_shape() -> str:
-    run = brief("--engine", "orch")
-    expect_the_inbox(run)
-    expect(run["needs_reply"] == ["m1", "m3", "m5"], f"The report passed, but gave {run['needs_reply']}.")
-    return "The report passed the check, and all three requests reached the brief."
+    from dayflow.brief.reports import read_report
+    from dayflow.run.legs import Leg, LegFailed
+
+    run, brief, requests = orchestrated()
+    expect_the_inbox(brief)
+    try:
+        read_report(run, Leg("inbox", "any"), ["I had a look, and Priya wants to meet."])
+    except LegFailed:
+        pass
+    else:
+        fail("The check has been loosened: it now takes a sentence of prose for a report.")
+    expect(brief.needs_reply == ["m1", "m3", "m5"], f"The report passed, but gave {brief.needs_reply}.")
+    # The offline model knows the rows by heart. A real one has only the prompt to go by.
+    told = next(request.instructions for request in requests if "read_inbox" in request.tools)
+    for part in FIELDS:
+        expect(
+            describes(told, part),
+            f"The prompt names {part}, but not the fields of its rows, in order. The offline model knows "
+            "them anyway, and a real model would have to guess.",
+        )
+    return "The prompt gives the parts and their fields, and all three requests reached the brief."
 
 
 def five_messages() -> str:
@@ -106,11 +198,13 @@ EXERCISES = [
         title="One big page",
         kind="break",
         task="To save turns, someone lifted the page caps and asked for 200 messages at once. "
-        "No tool fails, and the nine requests are gone. Find out where.",
+        "No tool fails, and the nine requests are gone. Find out where. Then mend it so that no page is "
+        "lost, however many messages a model asks for.",
         run=["dayflow brief --engine orch --inbox large", "dayflow trace"],
         hints=[
             "`dayflow trace --full` prints what the model received.",
-            "Mending the prompt would pass. But the caps in dayflow/tools.py hold whatever is asked.",
+            "A prompt only asks, and a model may ask for 200 all the same. MAX_LIMIT and MAX_RESULT in "
+            "dayflow/tools.py hold whatever is asked.",
         ],
         edits=[
             Edit("dayflow/tools.py", old="MAX_LIMIT = 50", new="MAX_LIMIT = 500"),
@@ -130,11 +224,11 @@ EXERCISES = [
         title="A specialist is not told the date",
         kind="break",
         task="Nadia's day has gone empty. Watch which day the calendar specialist asks for, and "
-        "work out where it got that from.",
+        "work out where it got that from. Mend it for every day, and not just for this one.",
         run=["dayflow brief --engine orch -v"],
         hints=[
             "A specialist knows only its own request. With no date there, it believes the harness.",
-            "Compare the request in run_specialist() with the one in synthesise().",
+            "Compare the request in run_specialist() with the one in fan_in(), in dayflow/orchestrate.py.",
         ],
         edits=[
             Edit(
@@ -152,11 +246,13 @@ EXERCISES = [
         title="A report with no template",
         kind="break",
         task="The inbox specialist reads every message, and answers in its own words. See what becomes of "
-        "that answer. Mend it without loosening the check.",
+        "that answer, and of the one turn that it gets to repair it. Mend it without loosening the check.",
         run=["dayflow brief --engine orch"],
         hints=[
             "The note names the parts that the check expects. Where would the model learn of them?",
             "Compare the end of INBOX_TRIAGE in dayflow/prompts.py with the end of CALENDAR_REVIEW.",
+            "The names of the parts are not enough. Give the fields of each part's rows too, in order. A "
+            "request has id, sender, subject, gist and suggested reply. A deadline has id, date and what.",
         ],
         edits=[Edit("dayflow/prompts.py", old="{INBOX_TEMPLATE}", new="Tell me what you found.")],
         check=the_report_has_its_shape,

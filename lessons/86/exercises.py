@@ -1,43 +1,88 @@
+import asyncio
+import json
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
+from typing import Any
 
-from dayflow.course.kit import Edit, Exercise, brief, dayflow, expect
-
-
-def review(*args: str) -> list[dict]:
-    return dayflow("review", *args, "--format", "json").json()["proposals"]
+from dayflow.course.kit import ROOT, Edit, Exercise, expect
 
 
 def writes_wait() -> str:
-    brief("--engine", "sdk")
-    tasks = dayflow("tool", "read_tasks").ok().json()["data"]["tasks"]
-    added = [task["id"] for task in tasks if "message_id" in task]
-    expect(not added, f"Tasks were added with nobody's approval: {', '.join(added)}.")
-    tools = [proposal["tool"] for proposal in review()]
-    for tool in ("add_task", "save_draft"):
-        expect(tool in tools, f"No call to {tool} is waiting for review. Did it skip the gate?")
-    return f"No task was added, and {len(tools)} proposals are waiting."
+    from dayflow.engines import write_brief
+    from dayflow.offline import OfflineModel, Reply
+    from dayflow.proposals import queue
+    from dayflow.run import Run
+    from dayflow.settings import Settings
+    from dayflow.tools import Arguments, tool
+
+    emptied = []
+
+    @tool("write", Arguments)
+    def empty_bin(run: object, args: Arguments) -> dict[str, Any]:
+        """Delete the mail in the bin, for good."""
+        emptied.append(True)
+        return {}
+
+    writes = {"add_task": {"title": "Renew the passport"}, "save_draft": {"message_id": "m3", "body": "Yes."}}
+    calls = Reply(calls=(("read_inbox", {}), *writes.items(), ("empty_bin", {})))
+    with OfflineModel(lambda request: Reply("Done.") if request.calls else calls) as model:
+        asyncio.run(write_brief(Settings(engine="sdk"), model=model))
+    expect(not Run(Settings()).carried, "A task was added with nobody's approval.")
+    waiting = [proposal.tool for proposal in queue.waiting(Settings().store)]
+    for name in writes:
+        expect(name in waiting, f"No call to {name} is waiting for review. Did it skip the gate?")
+    expect(not emptied, "add_task and save_draft wait, but a new write tool, empty_bin, ran unasked.")
+    [read] = model.exchanges[-1].request.calls_to("read_inbox")
+    expect("messages" in read.data, f"The writes wait, but now a read is held up too: {read.result}")
+    return "The read ran, two writes are waiting for review, and a new write tool was held back."
 
 
 def applies_once() -> str:
-    from dayflow.proposals.queue import propose
+    from dayflow.errors import DayflowError
+    from dayflow.proposals import queue
+    from dayflow.proposals.decisions import Decision, decide
     from dayflow.run import Run
     from dayflow.settings import Settings
 
-    id = propose(Run(Settings()), "save_draft", {"message_id": "m1", "body": "Yes."})["data"]["id"]
-    draft = Path(review(id, "--approve")[0]["draft"])
-    draft.unlink()  # as if you had sent it and tidied up
-    review(id, "--approve")
-    expect(not draft.exists(), f"{id} was applied twice: the draft that you had sent is back.")
-    return f"Approving {id} again changed nothing."
+    store = Settings().store
+    for message in ("m3", "m5"):
+        id = queue.propose(Run(Settings()), "save_draft", {"message_id": message, "body": "Yes."})["data"][
+            "id"
+        ]
+        opened = queue.get(store, id)
+        draft = decide(store, opened, Decision("approve")).draft(store)
+        expect(draft and draft.exists(), f"{id} was approved for the first time, and left no draft.")
+        draft.unlink()  # as if you had sent it and tidied up
+        for seen, who in ((queue.get(store, id), "a script"), (opened, "a terminal that had it open")):
+            with suppress(DayflowError):
+                decide(store, seen, Decision("approve"))
+            expect(
+                not draft.exists(), f"{id} was applied twice: {who} approved it again, and the draft is back."
+            )
+    return "Approving again changed nothing, from a script or from a terminal that had it open."
 
 
 def no_means_no() -> str:
-    brief("--engine", "loop")
-    rejected = review("--all", "--reject", "--reason", "Not these.")
+    from dayflow.engines import write_brief
+    from dayflow.proposals import queue
+    from dayflow.proposals.decisions import Decision, decide
+    from dayflow.settings import Settings
+
+    def morning(day: int, mail: list[dict[str, Any]]) -> list[Any]:
+        Path("inbox.json").write_text(json.dumps(mail))
+        asyncio.run(write_brief(Settings(engine="loop", inbox="inbox.json", day=date(2026, 3, day))))
+        return queue.waiting(Settings().store)
+
+    old = json.loads((ROOT / "fixtures" / "inbox_small.json").read_text("utf-8"))
+    new = old[0] | {"id": "m6", "subject": "Lease", "body": "Could you sign the lease?", "message_id": ""}
+    rejected = [decide(Settings().store, proposal, Decision("reject")) for proposal in morning(10, old)]
     expect(rejected, "The first brief proposed nothing.")
-    back = brief("--engine", "loop", "--date", "2026-03-11")["proposals"]["waiting"]
+    about = [proposal.args["message_id"] for proposal in morning(11, [*old, new])]
+    back = len(about) - about.count("m6")
     expect(not back, f"You rejected {len(rejected)} proposals, and {back} came back the next morning.")
-    return f"You rejected {len(rejected)} proposals, and none returned."
+    expect(about, "Nothing came back, but a new request the next morning got no proposal either.")
+    return f"You rejected {len(rejected)} proposals, and none returned. New mail still gets its own."
 
 
 EXERCISES = [
@@ -47,7 +92,8 @@ EXERCISES = [
         title="The gate vanishes",
         kind="break",
         task="The permission callback is still set, and no line of gate.py has changed. Yet the brief now "
-        "writes tasks and drafts without asking. Find out why the callback is never called, and mend it.",
+        "writes tasks and drafts without asking. Find out why the callback is never called, and mend it "
+        "for any write tool that the app may gain.",
         run=["dayflow lesson reset", "dayflow brief --inbox large", "dayflow tool read_tasks --inbox large"],
         hints=[
             "Read the warning that the SDK prints at the start of the run.",
@@ -70,7 +116,8 @@ EXERCISES = [
         title="An approval applies twice",
         kind="break",
         task="Approve a draft, delete its file as if you had sent it, and approve it again, as a script "
-        "would after a crash. The draft is back, ready to be sent a second time. Mend it.",
+        "would after a crash. The draft is back, ready to be sent a second time. Mend it, "
+        "also for two terminals that both have the proposal open.",
         run=[
             "dayflow lesson reset",
             "dayflow brief",

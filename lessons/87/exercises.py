@@ -6,40 +6,83 @@ from dayflow.course.kit import ROOT, Edit, Exercise, dayflow, expect, python
 
 DAY = ("--date", "2026-03-10", "--tz", "Europe/London")
 ME = ("--me", "sam@example.com")
+NOOR, LEO, MIA = "Noor Aziz <noor@example.org>", "Leo Hart <leo@example.net>", "Mia Berg <mia@example.org>"
 
 
-def messages(inbox: object) -> list[dict[str, Any]]:
-    return list(
-        dayflow("tool", "read_inbox", "--inbox", str(inbox), *DAY, *ME).ok().json()["data"]["messages"]
+def read(tool: str, **flags: object) -> Any:
+    from dayflow.run import Run, within
+    from dayflow.settings.config import resolve
+    from dayflow.tools import dispatch
+
+    with within(Run(resolve(date="2026-03-10", tz="Europe/London", **flags))):
+        envelope = dispatch(tool)
+    expect(envelope["ok"], f"{tool} failed: {envelope}")
+    return envelope["data"]
+
+
+def messages(inbox: str, me: str = "sam@example.com") -> list[dict[str, Any]]:
+    return list(read("read_inbox", inbox=inbox, me=[me])["messages"])
+
+
+def mail(id: str, sender: str, subject: str, body: str = "Can you help?", answers: str = "") -> str:
+    thread = f"In-Reply-To: <{answers}@example.org>\n" if answers else ""
+    return (
+        f"From x Mon Mar  9 09:00:00 2026\nFrom: {sender}\nTo: team@example.org\nSubject: {subject}\n"
+        f"Date: Mon, 9 Mar 2026 09:00:00 +0000\nMessage-ID: <{id}@example.org>\n{thread}\n{body}\n\n"
     )
 
 
+def noors_inbox(*mails: str) -> dict[str, dict[str, Any]]:
+    """What the model is shown of another person's mail, by subject."""
+    Path("noor.mbox").write_text("".join(mails))
+    return {message["subject"]: message for message in messages("noor.mbox", me="noor@example.org")}
+
+
 def only_your_reply_answers() -> str:
-    inbox = messages(ROOT / "tests/cases/mail/already-answered.mbox")
-    answered = sorted(message["subject"] for message in inbox if message["answered"])
-    expect("Poster proof" not in answered, "Jana's question counts as answered, and Sam never replied to it.")
-    expect(answered == ["Catering numbers", "Delivery slot"], f"Sam answered two messages, not {answered}.")
-    return "Sam's two replies count, and Tom's does not."
+    inbox = noors_inbox(
+        *(mail("1", LEO, "Keys"), mail("2", NOOR, "Re: Keys", "In the drawer.", answers="1")),
+        *(mail("3", LEO, "Rota"), mail("4", MIA, "Re: Rota", "Good question.", answers="3")),
+        *(mail("5", LEO, "Van"), mail("6", NOOR, "Fwd: Van", "One for you, Mia.", answers="5")),
+    )
+    saw = "In Noor's inbox, Leo's question"
+    expect(not inbox["Rota"]["answered"], f"{saw} counts as answered. Mia did, but its owner never replied.")
+    expect(inbox["Keys"]["answered"], f"{saw} counts as open, although Noor has replied to it.")
+    expect(not inbox["Van"]["answered"], f"{saw} counts as answered, although Noor only forwarded it.")
+    return "In Noor's inbox, her own reply counts. A colleague's does not, and nor does her forward."
 
 
 def the_forward_survives() -> str:
-    (forward,) = messages(ROOT / "tests/cases/mail/forwarded-request.eml")
-    expect("13 March" in forward["body"], f"The request is gone. The model sees only {forward['body']!r}.")
-    bodies = [message["body"] for message in messages(ROOT / "tests/cases/mail/already-answered.mbox")]
-    expect("Is 07:30 too early?" in bodies, "The forward is whole, but replies now keep their history.")
-    return "The forwarded request reaches the model, and a reply's history does not."
+    request = "Please return the signed form by 2 April."
+    history = f"From: {LEO}\nSubject: Permit\n\n" + "Here is some background.\n" * 40 + request
+    quoted = "".join(f"> {line}\n" for line in history.splitlines())
+    reply = f"Is noon too late?\n\nOn Mon, 9 Mar 2026 at 08:00, {NOOR} wrote:\n> Come early.\n"
+    inbox = noors_inbox(
+        mail("1", MIA, "Fwd: Permit", f"Yours.\n\n---------- Forwarded message ---------\n{history}"),
+        mail("2", MIA, "The permit", f"Yours too.\n\nBegin forwarded message:\n\n{quoted}"),
+        mail("3", LEO, "Re: Van", reply, answers="0"),
+    )
+    for subject in ("Fwd: Permit", "The permit"):
+        body = inbox[subject]["body"]
+        expect(
+            request in body, f"The request is gone from {subject!r}. What the model sees ends {body[-80:]!r}."
+        )
+        expect("Yours" in body, f"{subject!r} has lost the words of the person who forwarded it.")
+    body = inbox["Re: Van"]["body"]
+    expect(body == "Is noon too late?", f"Forwards are whole, but a reply should lose its history: {body!r}")
+    return "Two forwarded requests reach the model, and a reply's history does not."
 
 
 def the_column_decides() -> str:
-    def due(*dates: str) -> list[str | None]:
+    def first_of(*dates: str) -> str | None:
         Path("list.csv").write_text("Task,Due\n" + "".join(f"Job {n},{d}\n" for n, d in enumerate(dates)))
-        tasks = dayflow("tool", "read_tasks", "--tasks", "list.csv", *DAY).ok().json()["data"]["tasks"]
-        return [task["due"] for task in sorted(tasks, key=lambda task: task["title"])]
+        tasks = read("read_tasks", tasks=["list.csv"])["tasks"]
+        return next(task["due"] for task in tasks if task["title"] == "Job 0")
 
-    for other, right in (("25/03/2026", "2026-04-03"), ("03/25/2026", "2026-03-04")):
-        read = due("03/04/2026", other)[0]
-        expect(read == right, f"Beside {other}, 03/04/2026 was misread as {read}.")
-    expect(due("03/04/2026") == [None], "With nothing to go by, 03/04/2026 was guessed.")
+    for proof, right in (("19/06/2026", "2026-06-05"), ("06/19/2026", "2026-05-06")):
+        due = first_of("05/06/2026", proof, "07/08/2026")
+        expect(due == right, f"In a column that also has {proof}, 05/06/2026 was misread as {due}.")
+    due = first_of("05/06/2026", "07/08/2026")
+    expect(due is None, f"With nothing to go by, 05/06/2026 was guessed to be {due}.")
     return "Each column has one order, and a column with no proof is not guessed."
 
 
@@ -77,7 +120,7 @@ EXERCISES = [
             )
         ],
         check=only_your_reply_answers,
-        broken_says="Sam never replied",
+        broken_says="never replied",
     ),
     Exercise(
         id="87-forward",
@@ -104,7 +147,8 @@ EXERCISES = [
         title="A date is guessed row by row",
         kind="break",
         task="Each due date is now read alone: month first, or day first if that fails. Nothing raises an "
-        "error, yet one task is a month early. Find it, and let the column decide.",
+        "error, yet one task is a month early. Find it, and let the column decide. A column that proves "
+        "neither order is not to be guessed at.",
         run=[
             "cat lessons/87/list.csv",
             "dayflow tool read_tasks --date 2026-03-10 --tasks lessons/87/list.csv",

@@ -1,12 +1,24 @@
+import asyncio
+from pathlib import Path
+
 from dayflow.course.kit import Edit, Exercise, dayflow, expect
 
 
 def everything_is_found() -> str:
-    (sdk,) = dayflow("eval", "--set", "large", "--engine", "sdk", "--format", "json").json()["engines"]
-    unread = [miss["id"] for miss in sdk["misses"] if miss["kind"] == "missed" and miss["unread"]]
-    expect(not unread, f"Recall is {sdk['recall']:.0%}. These requests were never read: {', '.join(unread)}.")
-    expect(sdk["recall"] == sdk["read"] == 1, f"Recall is {sdk['recall']:.0%}, with {sdk['read']:.0%} read.")
-    return "The agent read all the mail and found every request."
+    from dayflow.engines import write_brief
+    from dayflow.evals.sets import generated
+    from dayflow.settings import Settings
+
+    size = 160
+    inbox, answers = generated(size, Path.cwd())
+    brief = asyncio.run(write_brief(Settings(engine="sdk", inbox=str(inbox), read_only=True)))
+    expect(not brief.error, f"There was no brief. {brief.error}")
+    wanted = set(answers["needs_reply"])
+    found = wanted & set(brief.needs_reply)
+    saw = f"In an inbox of {size}, the agent found {len(found)} of {len(wanted)} requests."
+    expect(brief.read == size, f"{saw} It saw {brief.read} messages, and the rest were never read.")
+    expect(found == wanted, saw)
+    return f"{saw} It read all the mail."
 
 
 def bad_briefs_score_badly() -> str:
@@ -18,17 +30,26 @@ def bad_briefs_score_badly() -> str:
 
     inbox = [f"m{number}" for number in range(1, 11)]
 
-    def scored(*listed: str) -> tuple[float | None, float | None]:
-        sections = {"Needs a reply": tuple(Item("Answer this", (id,)) for id in listed)}
+    def scored(cites: list[tuple[str, ...]]) -> tuple[float | None, ...]:
+        sections = {"Needs a reply": tuple(Item("Answer this", ids) for ids in cites)}
         brief = Brief("", "sdk", date(2026, 3, 10), False, (), 0.0, 10, 10, sections)
         result = score(brief, Answers(needs_reply=("m1", "m2")), inbox, inbox)
-        return result.recall, result.precision
+        return tuple(share and round(share, 2) for share in (result.recall, result.precision))
 
-    saw = "Two of ten messages need a reply. A brief that lists {} got recall and precision of {}."
-    expect(scored(*inbox) == (1, 0.2), saw.format("all ten", scored(*inbox)))
-    expect(scored("m1") == (0.5, 1), saw.format("one of the two", scored("m1")))
-    expect(scored("m1", "m2") == (1, 1), saw.format("just those", scored("m1", "m2")))
-    return "Listing everything now costs precision, and listing too little costs recall."
+    for what, listed, right in (
+        ("all ten", inbox, (1, 0.2)),
+        ("one of the two", ["m1"], (0.5, 1)),
+        ("one of the two and three others", ["m2", "m5", "m6", "m7"], (0.5, 0.25)),
+        ("two others", ["m8", "m9"], (0, 0)),
+        ("just those two", ["m1", "m2"], (1, 1)),
+    ):
+        got = scored([(id,) for id in listed])
+        saw = f"Two of ten messages need a reply. A brief that lists {what} got recall and precision of {got}"
+        expect(got == right, f"{saw}, and should get {right}.")
+    saw = "Listing everything now costs precision, and listing too little costs recall."
+    if scored([("m1",), ()])[1] != 0.5:
+        saw += " An item that cites no message costs nothing, though, and the reader still has to read it."
+    return saw
 
 
 def baseline() -> str:
@@ -56,7 +77,7 @@ EXERCISES = [
         hints=[
             "Were the missed messages misjudged, or never read? What do their ids have in common?",
             "Only one engine is affected. Compare BRIEFER with INBOX_TRIAGE in dayflow/prompts.py.",
-            "Nothing tells the agent to ask for a second page. Put KEEP_PAGING back.",
+            "Nothing tells the agent to ask for a second page. Say so, in your words or with KEEP_PAGING.",
         ],
         edits=[
             Edit(

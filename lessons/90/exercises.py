@@ -1,8 +1,9 @@
+import asyncio
 import json
 from pathlib import Path
 from typing import Any
 
-from dayflow.course.kit import ROOT, Edit, Exercise, brief, dayflow, expect
+from dayflow.course.kit import ROOT, Edit, Exercise, brief, expect
 
 MAKE_BACKLOG = "python fixtures/gen_inbox_large.py --size 1200 --output big.json"
 BRIEF_MINE = "dayflow brief --engine shard --inbox mine.json --date 2026-03-10"
@@ -18,42 +19,102 @@ def sample(name: str) -> list[dict[str, Any]]:
     return messages
 
 
+class Started(Exception):
+    """Ends a run as its first leg opens, which is the last moment before money is spent."""
+
+
+def refusal(inbox: str) -> str | None:
+    """What orch says in place of starting on this inbox, or None if it starts."""
+    from dayflow.engines import write_brief
+    from dayflow.errors import DayflowError
+    from dayflow.settings import Settings
+
+    def stop(*event: object) -> None:
+        raise Started
+
+    try:
+        written = asyncio.run(write_brief(Settings(engine="orch", inbox=inbox), watch=stop))
+    except Started:
+        return None
+    except (DayflowError, SystemExit) as error:
+        return str(error)
+    return str(written.error)
+
+
 def a_doomed_run_spends_nothing() -> str:
     from dayflow.evals.sets import generated
 
-    inbox, _ = generated(300, Path.cwd())
-    ran = dayflow("brief", *own(str(inbox), "orch"), "--format", "json")
-    if ran.stdout:
-        run = ran.json()
-        expect(
-            not run["cost_usd"], f"orch spent ${run['cost_usd']:.4f} on an inbox that it could not finish."
-        )
-    expect(
-        ran.code == 1 and "shard" in ran.stderr, f"orch should stop and name shard. It said:\n{ran.tail()}"
-    )
-    small = dayflow("brief", "--engine", "orch")
-    expect(small.code == 0, f"orch now refuses five messages too. It said:\n{small.tail()}")
-    return "orch stopped before it spent anything, and named shard. It still takes a small inbox."
+    said = refusal(str(generated(300, Path.cwd())[0]))
+    expect(said is not None, "orch began to spend on 300 messages, an inbox that it could not finish.")
+    expect("shard" in str(said), f"orch stopped, but did not name shard. It said: {said}")
+    said = refusal(str(generated(150, Path.cwd())[0]))
+    expect(said is None, f"orch now refuses 150 messages, which it has the turns for. It said: {said}")
+    return "orch refused 300 messages before it spent anything, and named shard. It still takes 150."
+
+
+def sharded(inbox: str, decide: Any = None) -> tuple[Any, str]:
+    """A brief from shard, and all that its specialists were asked."""
+    from dayflow.engines import write_brief
+    from dayflow.offline import OfflineModel, roles
+    from dayflow.settings.config import resolve
+
+    settings = resolve(engine="shard", inbox=inbox, date="2026-03-10", since="all")
+    with OfflineModel(decide or roles.decide) as model:
+        written = asyncio.run(write_brief(settings, model=model))
+    expect(not written.error, f"There was no brief. {written.error}")
+    requests = [exchange.request for exchange in model.exchanges]
+    return written, "\n".join(each.task for each in requests if each.model == settings.specialist_model)
 
 
 def changed_mail_is_read_again() -> str:
-    inbox, first = Path("inbox.json"), sample("small")
-    inbox.write_text(json.dumps(first))
-    brief(*own(inbox.name))
-    new = first[0] | {"id": "m2", "subject": "Lease", "body": "Could you sign the lease?"}
-    inbox.write_text(json.dumps([first[0], new, *first[2:]]))
-    run = brief(*own(inbox.name))
-    expect("m2" in run["needs_reply"], "A new request with an old id was given the old mail's verdict.")
-    triaged = run["verdicts"]["triaged"]
-    expect(triaged == 1, f"The new request was found, but {triaged} messages were paid for, not 1.")
-    return "The new request was found, and the other four verdicts were reused."
+    names = ("subject", "body", "from", "answered", "id", "nothing")
+    # Each message has a word of its own, which shows whether a specialist was sent it.
+    before = {
+        name: sample("small")[0] | {"id": name, "subject": f"About {name}", "body": f"Can you sign? #{name}#"}
+        for name in names
+    }
+    changes = {
+        "subject": "Lease",
+        "body": "Signed, thanks. #body#",
+        "from": "Leases <no-reply@example.net>",
+        "answered": True,
+        "id": "renumbered",
+    }
+    Path("inbox.json").write_text(json.dumps(list(before.values())))
+    brief(*own("inbox.json"))
+    after = [mail | {name: changes[name]} if name in changes else mail for name, mail in before.items()]
+    Path("inbox.json").write_text(json.dumps(after))
+    _, asked = sharded("inbox.json")
+
+    again = {name for name in names if f"#{name}#" in asked}
+    for name, field in (("body", "body"), ("subject", "subject"), ("from", "sender")):
+        expect(name in again, f"A message with another {field} was given the old mail's verdict.")
+    expect("nothing" not in again, "New mail is read, but a message that had not changed was paid for again.")
+    saw = "Mail with another sender, subject or body was read again, and unchanged mail was not."
+    if "answered" not in again:
+        saw += " A request that you have since answered keeps its verdict, though."
+    if "id" in again:
+        saw += " A message whose id alone had changed was paid for twice, though."
+    return saw
 
 
 def one_failure_loses_nothing() -> str:
-    run = brief("--engine", "shard", "--fault", "shape:haiku*2")
-    unread = run["verdicts"]["unread"]
-    expect(not unread, f"One leg failed, and {len(unread)} messages were left unread.")
-    return f"One leg failed, and all {run['inbox']['read']} messages were still read."
+    from dayflow.offline import Reply, roles
+
+    opened = []
+
+    def stuck_in_its_first_context(request: Any) -> Reply:
+        if not any(turn["role"] == "assistant" for turn in request.body["messages"]):
+            opened.append(request)
+        return Reply("I had a look, and all is well.") if len(opened) == 1 else roles.decide(request)
+
+    Path("inbox.json").write_text(json.dumps(sample("small")[2:4]))
+    written, _ = sharded("inbox.json", stuck_in_its_first_context)
+    saw = "One specialist answered in prose, however often it was reminded."
+    unread = written.extra["verdicts"]["unread"]
+    expect(not unread, f"{saw} {len(unread)} messages were left unread.")
+    expect(written.needs_reply == ["m3"], f"{saw} Its mail counts as read, but Tom's request is lost.")
+    return f"{saw} Its mail was read all the same."
 
 
 def two_mornings() -> str:
@@ -76,7 +137,7 @@ EXERCISES = [
         title="An engine starts what it cannot finish",
         kind="break",
         task="Give orch 1,200 messages, and see what you get for your money. Code could have known this "
-        "before the first request. Make it say so.",
+        "before the first request. Make it say so and name shard, for any inbox far beyond orch's reach.",
         run=[
             MAKE_BACKLOG,
             "dayflow brief --engine orch --inbox big.json --date 2026-03-10 --tz Europe/London",
@@ -107,7 +168,8 @@ EXERCISES = [
         ],
         hints=[
             "Which run does `dayflow why m2` say that the verdict came from?",
-            "See mail_key() in dayflow/shard/verdicts.py. A key must cover all that the answer depends on.",
+            "See mail_key() in dayflow/shard/verdicts.py. A key must cover all that the answer depends "
+            "on: at the least, the sender, the subject and the body. It must be the same in every process.",
         ],
         edits=[
             Edit(

@@ -1,49 +1,69 @@
-from dayflow.course.kit import Edit, Exercise, dayflow, expect, python
-
-OVERDUE = ("ask", "What is overdue?", "--format", "json")
-
-FORGETFUL_TEAM = """
 import asyncio
-from dayflow.teams import Agent, Handoff, keep_last, open_run, run_handoffs
+import json
+from pathlib import Path
+from typing import Any
 
-desk = Agent("desk", "Hand over.", handoffs=[Handoff("tasks", keep_last(2))])
-tasks = Agent("tasks", "Answer the question.", ["read_tasks"])
-with open_run() as run:
-    print(asyncio.run(run_handoffs(run, [desk, tasks], "When is the bike's service?")).answer)
-"""
+from dayflow.course.kit import Edit, Exercise, dayflow, expect
 
 
 def task_survives() -> str:
-    answer = dayflow(*OVERDUE).ok().json()["answer"]
-    expect("[t1]" in answer, f"The question was lost on the way. The tasks agent said: {answer}")
-    theirs = python(FORGETFUL_TEAM).ok().stdout.strip()
-    expect("[t5]" in theirs, f"`dayflow ask` works, but with keep_last(2) the task is still lost: {theirs}")
+    from dayflow.settings import Settings
+    from dayflow.teams import Agent, Handoff, answer_question, keep_last, open_run, run_handoffs
+
+    asked = asyncio.run(answer_question(Settings(), "Which tasks are overdue?"))
+    expect("[t1]" in asked.answer, f"The question was lost on the way: {asked.answer or asked.error}")
+    filters = {"keep_last(2)": keep_last(2), "a filter that keeps nothing": lambda data: data.keeping([])}
+    for name, forgetful in filters.items():
+        desk = Agent("desk", "Hand over.", handoffs=[Handoff("tasks", forgetful)])
+        tasks = Agent("tasks", "Answer the question.", ["read_tasks"])
+        with open_run() as run:
+            try:
+                answer = asyncio.run(run_handoffs(run, [desk, tasks], "When is the bike's service?")).answer
+            except Exception as error:
+                answer = f"the run raised {error!r}"
+        expect("[t5]" in answer, f"`dayflow ask` works, but with {name} the task is still lost: {answer}")
     return "The task reaches the next agent, whatever the filter keeps."
 
 
+def reply_to(hour: int) -> Any:
+    """Leo asks to meet at this hour, on a day that is busy from 10:00 to 11:00."""
+    from dayflow.settings import Settings
+    from dayflow.teams import draft_reply, open_run
+
+    body = f"Can we meet today at {hour}:00 for half an hour?"
+    mail = {"id": "a", "from": "Leo <leo@example.net>", "date": "2026-03-10T07:00Z", "body": body}
+    event = {"title": "Dentist", "start": "2026-03-10T10:00Z", "end": "2026-03-10T11:00Z"}
+    Path("inbox.json").write_text(json.dumps([mail | {"subject": "The lease"}]))
+    Path("calendar.json").write_text(json.dumps([event]))
+    with open_run(Settings(inbox="inbox.json", calendars=("calendar.json",))) as run:
+        return asyncio.run(draft_reply(run, "a"))
+
+
 def swarm_finishes() -> str:
-    requests = []
-    for message in ("m1", "m3"):  # one is sent back and one is not, so no fixed number of turns fits both
-        run = dayflow("reply", message, "--format", "json").json()
-        requests.append(sum(leg["turns"] for leg in run["legs"]))
+    turns = []
+    for hour in (10, 14):  # one is sent back and one is not, so no fixed number of turns fits both
+        drafted = reply_to(hour)
+        result, route = drafted.result, [leg.name for leg in drafted.result.legs]
+        requests = sum(leg.turns for leg in result.legs)
         expect(
-            run["status"] == "done",
-            f"Only a guard stopped it: {run['reason']}, after {requests[-1]} requests.",
+            result.status == "done", f"Only a guard stopped it: {result.reason}, after {requests} requests."
         )
-        route = [leg["name"] for leg in run["legs"]]
         expect(
             route[-1] == "editor" and route.count("editor") == 1,
-            f"The reply to {message} should end at the editor's first turn. It went: {', '.join(route)}.",
+            f"A reply about {hour}:00 should end at the editor's first turn. It went: {', '.join(route)}.",
         )
-        expect(bool(run["proposal"]) and "<draft>" not in run["draft"], "It left no reply to propose.")
-    return f"The swarm finished by itself: m1 after {requests[0]} requests, and m3 after {requests[1]}."
+        expect(drafted.proposal and "<draft>" not in drafted.draft, "It left no reply to propose.")
+        turns.append(len(route))
+    return f"The swarm finished by itself: after {turns[0]} turns with a clash, and {turns[1]} without."
 
 
 def clash_is_caught() -> str:
-    draft = dayflow("reply", "m1", "--format", "json").ok().json()["draft"]
-    expect("14:00" not in draft, f"The draft accepts a time that is taken: {' '.join(draft.split())}")
-    expect("15:00" in draft, f"The draft offers no free time: {' '.join(draft.split())}")
-    return "The draft turns down 14:00 and offers 15:00."
+    busy, free = (" ".join((reply_to(hour).draft or "").split()) for hour in (10, 14))
+    saw = "On a day that is busy only from 10:00 to 11:00, the draft"
+    expect("10:00" not in busy, f"{saw} accepts a time that is taken: {busy}")
+    expect("11:00" in busy, f"{saw} offers no free time in place of 10:00: {busy}")
+    expect("14:00" in free, f"{saw} turns down 14:00: {free}")
+    return f"{saw} offers 11:00 in place of 10:00, and accepts 14:00."
 
 
 def routing_share() -> str:

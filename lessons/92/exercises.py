@@ -26,13 +26,20 @@ def at_once(calls: list[tuple[str, dict[str, str]]], **settings: Any) -> list[An
 
 def a_caller_leaves_nothing_to_review() -> str:
     from dayflow.proposals import queue
+    from dayflow.run import Run
     from dayflow.settings import Settings
 
-    (result,) = at_once([("brief", {})], engine="shard")
-    expect(result["needs_reply"], f"There was no brief: {result['error']}")
-    waiting = queue.waiting(Settings().store)
-    expect(not waiting, f"A read-only tool left {len(waiting)} proposals for you to review.")
-    return "The caller got its brief, and left nothing to review."
+    queue.propose(Run(Settings()), "add_task", {"title": "Renew the passport"})
+    yours = queue.waiting(Settings().store)
+    for engine in ("loop", "shard"):  # in one a model proposes, and in the other code does
+        (result,) = at_once([("brief", {})], engine=engine)
+        expect(result["needs_reply"], f"There was no brief from {engine}: {result['error']}")
+        waiting = queue.waiting(Settings().store)
+        expect(yours[0] in waiting, "The call took away a proposal that was already waiting for you.")
+        expect(
+            waiting == yours, f"With {engine}, the call left {len(waiting) - 1} proposals for you to review."
+        )
+    return "The caller got its briefs from loop and shard, and left nothing to review."
 
 
 def the_budget_holds_for_calls_made_at_once() -> str:
@@ -42,6 +49,10 @@ def the_budget_holds_for_calls_made_at_once() -> str:
     saw = f"{answered} of 12 questions were answered, for ${spent:.4f} of a budget of ${budget}"
     expect(answered, f"{saw}.")
     expect(spent < 1.5 * budget, f"{saw}: they all spent the same money.")
+    for result in at_once([OVERDUE] * 3):
+        expect(
+            result["answer"], f"With money to spare, one of three calls was turned away: {result['error']}"
+        )
     return f"{saw}."
 
 
@@ -51,9 +62,11 @@ def preparers_use_the_small_model() -> str:
     options = ["--only=subagents", "--calendar=day.json", "--date=2026-03-10", "--format=json"]
     ran = run([sys.executable, ROOT / "examples" / "meetings.py", *options], capture_output=True, text=True)
     expect(ran.returncode == 0, f"The example failed:\n{ran.stderr[-1000:]}")
-    models = {leg["model"] for leg in json.loads(ran.stdout)["subagents"]["rows"]["preparers"]}
-    expect(models == {"claude-haiku-5-5"}, f"The preparers were billed as {', '.join(models) or 'nobody'}.")
-    return "The preparers ran on the small model."
+    rows = json.loads(ran.stdout)["subagents"]["rows"]
+    preparer, outer = (", ".join(leg["model"] for leg in rows[who]) for who in ("preparers", "outer agent"))
+    expect("haiku" in preparer, f"The preparers were billed as {preparer or 'nobody'}.")
+    expect("sonnet" in outer, f"The preparers are cheap, but the outer agent was moved to {outer} with them.")
+    return "The preparers ran on the small model, and the outer agent on the large one."
 
 
 def reading_the_result() -> str:
@@ -93,7 +106,8 @@ EXERCISES = [
         title="Twelve callers spend the last dollar",
         kind="break",
         task="Each call checks the budget before it starts, and pays when it ends. With one call at a time "
-        "all is well. The check makes twelve at once, as an agent's subagents would. Make the budget hold.",
+        "all is well. The check makes twelve at once, as an agent's subagents would. Make the budget hold, "
+        "and still answer every call that it covers.",
         run=["dayflow exercise check 92-last-dollar"],
         hints=[
             "What does the twelfth call see in self.left while the first is still running?",
@@ -109,7 +123,7 @@ EXERCISES = [
         title="The subagents' bill jumps",
         kind="break",
         task="The notes are the same, and so is the number of turns. Compare the preparers' row with the "
-        "lesson's, find out where the money went, and mend it.",
+        "lesson's, find out where the money went, and mend it. The outer agent keeps the large model.",
         run=["python examples/meetings.py --date 2026-03-11 --only subagents"],
         hints=[
             "Add --format json, and read a preparer's leg.",

@@ -1,8 +1,11 @@
+import asyncio
+from itertools import pairwise
 from typing import Any
 
-from dayflow.course.kit import Edit, Exercise, dayflow, expect
+from dayflow.course.kit import Edit, Exercise, dayflow, expect, fail
 
 OURS = ("--framework", "dayflow", "--items", "1", "--format", "json")
+QUESTION = "Which of our suppliers is late?"
 
 
 def rows(*args: str) -> Any:
@@ -12,17 +15,50 @@ def rows(*args: str) -> Any:
     return found
 
 
+def played(mechanism: str) -> tuple[Any, list[Any]]:
+    """Four roles on one item, with long findings. Gives the team, and all that crossed the wire."""
+    from dayflow.arena import mechanisms
+    from dayflow.arena.endpoint import ArenaEndpoint
+    from dayflow.arena.work import ITEMS, Team, final_answer
+    from dayflow.errors import DayflowError
+
+    with ArenaEndpoint() as endpoint:
+        team = Team(endpoint.url, size=4, findings=3000)
+        try:
+            answer = asyncio.run(getattr(mechanisms, mechanism)(team, team.task(QUESTION)))
+        except DayflowError as error:
+            fail(f"The {mechanism} entry failed: {error}")
+    expect(answer == final_answer(ITEMS[QUESTION]), f"With four roles, {mechanism} answered: {answer}")
+    return team, endpoint.take()
+
+
+def first_heard(role: Any, exchanges: list[Any]) -> str:
+    from dayflow.arena.script import conversation
+
+    requests = [exchange.request for exchange in exchanges if role.wording in exchange.request.system]
+    expect(requests, f"The {role.name} was never asked.")
+    return conversation(requests[0])
+
+
 def pipeline_runs() -> str:
-    (row,) = rows("--mechanism", "pipeline")
-    expect(row["calls"] == 4, f"Three stages and one search should take 4 calls, not {row['calls']}.")
-    return f"Three stages took {row['calls']} calls and {row['prompt_tokens']:,} prompt tokens."
+    team, exchanges = played("pipeline")
+    for before, role in pairwise(team.roles):
+        heard = f"From the {before.name}:" in first_heard(role, exchanges)
+        expect(heard, f"The pipeline runs, but the {role.name} never hears what the {before.name} said.")
+    expect(len(exchanges) == 5, f"Four stages and one search should take 5 calls, not {len(exchanges)}.")
+    return "Four stages took 5 calls, and each heard the one before it."
 
 
 def sent_once_a_hop() -> str:
-    row = rows("forward", "--mechanism", "as_tool")[-1]
-    saw = f"The findings were in a prompt {row['copies']} times"
-    expect(row["copies"] <= 7, f"{saw}. Some hop sends them more than once.")
-    return f"{saw}, at {row['tokens_per_character']:.2f} prompt tokens a character."
+    team, exchanges = played("as_tool")
+    for role in team.roles[1:]:
+        heard = first_heard(role, exchanges)
+        copies, tasks = heard.count(team.look_up(QUESTION)["notes"]), heard.count(team.task(QUESTION))
+        saw = f"The {role.name}'s brief has {len(heard):,} characters, and holds the findings"
+        expect(copies, f"{saw} only in part. The answer may lie in what was cut.")
+        expect(copies == 1, f"{saw} more than once: {copies} times.")
+        expect(tasks == 1, f"{saw} once, but the task {tasks} times.")
+    return f"{saw} once. So does every other."
 
 
 def what_caching_changes() -> str:
@@ -38,7 +74,8 @@ EXERCISES = [
         lesson=93,
         title="A stage speaks out of turn",
         kind="break",
-        task="The pipeline now passes its transcript straight on. Read the error, and mend it.",
+        task="The pipeline now passes its transcript straight on. Read the error, and mend it. Each "
+        "stage must still hear what the one before it said.",
         run=["dayflow arena --framework dayflow --mechanism pipeline --items 1"],
         hints=[
             "Who spoke last in the transcript that the writer is sent?",
