@@ -99,7 +99,7 @@ EXERCISES = [
         hints=[
             "A good message singles out the argument that was wrong. Then it says what would be right: the "
             "kind of value, or the arguments that the tool takes.",
-            "validate() in dayflow/tools.py has already worked out both.",
+            "parse_arguments() in dayflow/tools.py has already worked out both.",
         ],
         edits=[Edit("dayflow/tools.py", old='f"{problems}. {name} takes {takes}."', new='"Invalid input."')],
         check=a_refusal_says_what_to_change,

@@ -39,7 +39,10 @@ def the_tools_may_run() -> str:
         expect(any(call.data for call in request.calls_to(tool)), f"The model was refused its tools. {told}")
     mode = options(run, run.bill.legs[0], system="", max_turns=1, kinds=("read",)).permission_mode
     expect(mode != "bypassPermissions", f"Our tools run, but under {mode} so would any other.")
-    return f"The model called {', '.join(READS)}, and each one ran."
+    saw = f"The model called {', '.join(READS)}, and each one ran."
+    if not request.tools["read_inbox"]["name"].startswith("mcp__dayflow__"):
+        saw += " The offline model writes a brief only for a server called dayflow, so go back to that name."
+    return saw
 
 
 def each_call_is_recorded() -> str:
@@ -82,7 +85,7 @@ EXERCISES = [
         lesson=84,
         title="The tools exist, and may not run",
         kind="break",
-        task="The server has a new name, and the brief has gone blank. What depended on the old name? "
+        task="The server has a new name, and there is no brief. What depended on the old name? "
         "Let our tools run again, without letting everything run.",
         run=["dayflow brief --engine sdk"],
         hints=[

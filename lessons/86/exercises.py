@@ -1,5 +1,6 @@
 import asyncio
 import json
+import warnings
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -16,6 +17,7 @@ def writes_wait() -> str:
     from dayflow.settings import Settings
     from dayflow.tools import Arguments, tool
 
+    warnings.simplefilter("ignore")  # the SDK's own would bury what the check saw
     emptied = []
 
     @tool("write", Arguments)

@@ -30,24 +30,24 @@ def bad_briefs_score_badly() -> str:
 
     inbox = [f"m{number}" for number in range(1, 11)]
 
-    def scored(cites: list[tuple[str, ...]]) -> tuple[float | None, ...]:
+    def scored(cites: list[tuple[str, ...]]) -> str:
         sections = {"Needs a reply": tuple(Item("Answer this", ids) for ids in cites)}
         brief = Brief("", "sdk", date(2026, 3, 10), False, (), 0.0, 10, 10, sections)
         result = score(brief, Answers(needs_reply=("m1", "m2")), inbox, inbox)
-        return tuple(share and round(share, 2) for share in (result.recall, result.precision))
+        return f"{result.recall or 0:.0%} and {result.precision or 0:.0%}"
 
     for what, listed, right in (
-        ("all ten", inbox, (1, 0.2)),
-        ("one of the two", ["m1"], (0.5, 1)),
-        ("one of the two and three others", ["m2", "m5", "m6", "m7"], (0.5, 0.25)),
-        ("two others", ["m8", "m9"], (0, 0)),
-        ("just those two", ["m1", "m2"], (1, 1)),
+        ("all ten", inbox, "100% and 20%"),
+        ("one of the two", ["m1"], "50% and 100%"),
+        ("one of the two and three others", ["m2", "m5", "m6", "m7"], "50% and 25%"),
+        ("two others", ["m8", "m9"], "0% and 0%"),
+        ("just those two", ["m1", "m2"], "100% and 100%"),
     ):
         got = scored([(id,) for id in listed])
         saw = f"Two of ten messages need a reply. A brief that lists {what} got recall and precision of {got}"
         expect(got == right, f"{saw}, and should get {right}.")
     saw = "Listing everything now costs precision, and listing too little costs recall."
-    if scored([("m1",), ()])[1] != 0.5:
+    if scored([("m1",), ()]) != "50% and 50%":
         saw += " An item that cites no message costs nothing, though, and the reader still has to read it."
     return saw
 
