@@ -7,7 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import psutil
@@ -27,7 +27,7 @@ NPM = ("npm", "--prefix", str(TS), "run", "--silent", "brief", "--")
 NODE = ("node", "--import", "tsx")
 # Later lessons give Python's JSON more.
 FIELDS = {"engine", "date", "live", "brief", "needs_reply", "deadlines", "sections", "unavailable"}
-FIELDS |= {"invented", "notes", "inbox", "error", "reports"}
+FIELDS |= {"invented", "notes", "gaps", "inbox", "error", "reports"}
 
 
 @pytest.fixture(autouse=True)
@@ -76,26 +76,31 @@ def test_the_tables_prompts_tools_and_escapes_are_equal():
     os.environ["CLAUDE_CODE_USE_BEDROCK"] = "1"  # only read back: no harness starts here
     script = """
         const [agent, endpoint, orchestrate, prompts, reports, text, tools] = await Promise.all(
-          "agent endpoint orchestrate prompts reports text tools".split(" ").map((n) => import(`./src/${n}.ts`)));
+          "agent run/endpoint orchestrate prompts brief/reports text tools".split(" ").map((n) => import(`./src/${n}.ts`)));
         const samples = JSON.parse(fs.readFileSync(0, "utf8"));
         const escaped = samples.map((s) => [text.visible(s), text.oneLine(s), text.asMarkdown(s)]);
         const env = endpoint.harnessEnv("http://127.0.0.1:9");
-        console.log(JSON.stringify({...agent, ...endpoint, ...orchestrate, ...reports, ...tools, prompts, escaped, env}));
+        const said = {...prompts, REPAIR: prompts.repair("{}")};
+        console.log(JSON.stringify({...agent, ...endpoint, ...orchestrate, ...reports, ...tools, said, escaped, env}));
     """  # noqa: E501
     command = [*NODE, "--input-type=module", "-e", script]
     ts = json.loads(subprocess.check_output(command, cwd=TS, input=json.dumps(samples).encode()))
 
     assert [tuple(row.values()) for row in ts["SPECIALISTS"]] == list(map(astuple, orchestrate.SPECIALISTS))
-    assert ts["prompts"] == {name: value for name, value in vars(prompts).items() if name.isupper()}
+    assert ts["said"] == {name: value for name, value in vars(prompts).items() if name.isupper()}
     assert (ts["FAN_OUT_SHARE"], ts["MAX_TURNS"]) == (orchestrate.FAN_OUT_SHARE, agent.MAX_TURNS)
     assert json.dumps(ts["SHAPES"]) == json.dumps(reports.SHAPES)
     assert ts["TOOLS"] == [
         {"name": tool.name, "description": tool.description, "schema": tool.schema}
         for tool in tools.select(names=[specialist.tool for specialist in orchestrate.SPECIALISTS])
     ]
-    for name in ("KEYS", "CLOUD_SWITCHES", "STEERING"):
+    for name in ("CREDENTIALS", "CLOUD_SWITCHES", "STEERING"):
         assert tuple(ts[name]) == getattr(endpoint, name)
     assert not ts["env"].keys() & {"CLAUDE_CODE_USE_BEDROCK", "HTTP_PROXY", "HTTPS_PROXY"}
+    ours = {
+        name: value for name, value in endpoint.Endpoint("http://127.0.0.1:9").harness_env().items() if value
+    }
+    assert ours.items() <= ts["env"].items()
     assert ts["escaped"] == [[text.visible(s), text.one_line(s), text.as_markdown(s)] for s in samples]
 
 
@@ -153,6 +158,47 @@ def test_own_files_and_a_wayward_model_meet_the_same_checks(brief, json_file, tm
     assert "\x1b" not in result["brief"]
 
 
+def test_a_report_is_repaired_and_a_cut_brief_is_joined(brief):
+    def decide(request):
+        reply, conversation = roles.decide(request), request.body["messages"]
+        if "NEEDS_REPLY" in reply.text and "could not read that report" not in str(conversation):
+            return Reply("Three people want you.")
+        if request.tools:
+            return reply
+        turns = [turn["content"] for turn in conversation if turn["role"] == "assistant"]
+        given = "".join(block.get("text", "") for blocks in turns for block in blocks)
+        rest, third = reply.text[len(given) :], len(reply.text) // 3 + 1
+        reason = "pause_turn" if given else "max_tokens"
+        return Reply(rest[:third], stop_reason=reason if rest[third:] else None)
+
+    with scripted(decide) as model:
+        result = json.loads(twin("--engine", "orch", "--live", "--format", "json").stdout)
+    with scripted(decide):
+        same_brief(result, brief("--engine", "orch", "--live"))
+    assert (result["needs_reply"], result["notes"]) == (["m1", "m3", "m5"], [])
+    assert [leg["turns"] for leg in result["legs"]] == [3, 2, 2, 3]
+    assert tokens(result) == model.billed().total()
+
+
+def test_a_brief_in_the_same_turn_as_a_tool_call_is_kept():
+    def decide(request):
+        if len(request.calls) > 3:
+            return Reply("Done.")
+        reply = roles.decide(request)
+        return reply if reply.calls else replace(reply, calls=(("read_tasks", {}),))
+
+    with scripted(decide):
+        result = json.loads(twin("--live", "--format", "json").stdout)
+    assert (result["needs_reply"], result["notes"]) == (["m1", "m3", "m5"], [])
+
+
+def test_a_refusal_and_an_account_that_may_not_spend_are_named_and_start_no_new_leg(brief):
+    args = ("--engine", "orch", "--fault=refusal:inbox", "--fault=credit:calendar", "--fault=limit:tasks")
+    result = json.loads(twin(*args, "--format", "json", code=1).stdout)
+    same_brief(result, brief(*args, code=1))
+    assert [leg["error"] for leg in result["legs"]] == ["refused", "no_credit", "spend_cap"]
+
+
 def test_a_failed_run_shows_the_reports_and_bills_every_leg():
     def decide(request):
         return Reply(calls=(("read_tasks", {}),)) if "read_tasks" in request.tools else roles.decide(request)
@@ -193,16 +239,17 @@ def test_a_stalled_leg_times_out():
         assert "It did not finish in 0.1 s." in twin("--live", "--timeout", "0.1", code=1).stderr
 
 
-def test_an_interrupt_leaves_no_process(scratch):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda stop: stop.name)
+def test_a_signal_leaves_no_process(scratch, stop):
     command = [*NODE, "src/cli/brief.ts", "-v", "--fault", "stall+1"]
     with subprocess.Popen(command, cwd=TS, stderr=subprocess.PIPE, text=True, start_new_session=True) as node:
         assert any("read_" in line for line in node.stderr)
         started = psutil.Process(node.pid).children(recursive=True)
         (folder,) = scratch.glob("dayflow-*")
         mode = folder.stat().st_mode & 0o777
-        node.send_signal(signal.SIGINT)  # a terminal would signal the others too; here it is all up to Node
+        node.send_signal(stop)  # a terminal would signal the others too; here it is all up to Node
         assert node.stderr.read().endswith("dayflow: interrupted.\n")
-    assert (node.returncode, mode) == (130, 0o700)
+    assert (node.returncode, mode) == (128 + stop, 0o700)
     assert len(started) >= 2  # the offline model and the harness
     assert not any(process.is_running() for process in started)
 

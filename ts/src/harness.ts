@@ -2,22 +2,27 @@
 
 import { spawn } from "node:child_process";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 
 import {
   type HookCallback,
   type McpServerConfig,
   type Options,
+  type Query,
   query,
+  type SDKResultMessage,
+  type SDKUserMessage,
   type SpawnOptions,
 } from "@anthropic-ai/claude-agent-sdk";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 import { messageOf } from "./errors.ts";
-import * as failures from "./failures.ts";
-import { type Leg, LegFailed } from "./legs.ts";
-import type { Run } from "./run.ts";
-import { Tally } from "./tally.ts";
+import * as cuts from "./run/cuts.ts";
+import * as failures from "./run/failures.ts";
+import type { Run } from "./run/index.ts";
+import { type Leg, LegFailed } from "./run/legs.ts";
+import { Stream } from "./run/stream.ts";
 import { dispatch, TOOLS } from "./tools.ts";
 
 const PREFIX = "mcp__dayflow__"; // the harness puts this before the name of each of our tools
@@ -36,7 +41,7 @@ export function options(run: Run, leg: Leg, { system, maxTurns, names = [], budg
     model: leg.model,
     systemPrompt: system,
     maxTurns,
-    maxBudgetUsd: budget ?? run.budgetLeft,
+    maxBudgetUsd: budget ?? run.bill.left,
     // Out of the box this is a coding agent with a shell. Take everything away, then add ours.
     tools: [],
     settingSources: [],
@@ -72,45 +77,81 @@ function buildServer(run: Run, names: string[]): McpServerConfig {
 
 function recorder(run: Run, leg: Leg): HookCallback {
   return (call) => {
-    if ("tool_name" in call) run.recordCall(leg, call.tool_name.replace(PREFIX, ""), call.tool_input);
+    if ("tool_name" in call) run.trace.record(leg, call.tool_name.replace(PREFIX, ""), call.tool_input);
     return Promise.resolve({});
   };
 }
 
-/** Run a leg to its end. However it ends, `leg` holds what it spent; if badly, throw LegFailed. */
-export async function collect(run: Run, leg: Leg, prompt: string, options: Options): Promise<string> {
-  if (options.maxBudgetUsd !== undefined && options.maxBudgetUsd <= 0) throw failures.outOfBudget(leg);
-  const tally = new Tally(run, leg);
-  const timer = AbortSignal.timeout(Math.min(Math.ceil(run.settings.timeout * 1000), LONGEST_TIMER));
+/** Sends a prompt. Gives the text of every turn, since a model may answer and call a tool at once. */
+type Ask = (prompt: string) => Promise<string[]>;
 
-  // We start the process ourselves. The SDK's own abort gives it seconds of grace, in which it goes on spending.
-  function spawnClaudeCodeProcess({ command, args, cwd, env }: SpawnOptions) {
-    return run.own(spawn(command, args, { cwd, env, stdio: ["pipe", "pipe", "ignore"] }), timer);
-  }
-
-  let crash = "it gave no result";
-  try {
-    await tally.read(query({ prompt, options: { ...options, spawnClaudeCodeProcess } }));
-  } catch (error) {
-    crash = messageOf(error); // an error result is followed by a throw, and the result says more
-  }
-  tally.settle();
-  run.stopped.throwIfAborted();
-  if (!tally.result && timer.aborted) throw failures.outOfTime(leg, run.settings.timeout);
-  return answerFrom(tally, crash);
+/** One prompt, and its answer. */
+export function collect(run: Run, leg: Leg, prompt: string, options: Options): Promise<string[]> {
+  return converse(run, leg, options, (ask) => ask(prompt));
 }
 
-function answerFrom({ result, leg, stopReason, text }: Tally, crash: string): string {
-  if (!result) throw failures.harnessDied(leg, crash);
+/** One conversation, of as many prompts as `talk` asks. However it ends, `leg` holds what was spent. */
+export async function converse<T>(
+  run: Run,
+  leg: Leg,
+  options: Options,
+  talk: (ask: Ask) => Promise<T>,
+): Promise<T> {
+  if (options.maxBudgetUsd !== undefined && options.maxBudgetUsd <= 0) throw failures.outOfBudget(leg);
+  const timer = AbortSignal.timeout(Math.min(Math.ceil(run.settings.timeout * 1000), LONGEST_TIMER));
+  // We start the process ourselves. The SDK's own abort gives it seconds of grace, in which it goes on spending.
+  const spawnClaudeCodeProcess = ({ command, args, cwd, env }: SpawnOptions) =>
+    run.processes.own(spawn(command, args, { cwd, env, stdio: ["pipe", "pipe", "ignore"] }), timer);
+  // Given a string, the harness would leave after one answer. Given a stream, it waits for the next prompt.
+  const prompts = new PassThrough({ objectMode: true });
+  const stream = new Stream(run.trace, leg);
+  let session: Query | undefined;
+
+  async function send(content: string): Promise<SDKResultMessage> {
+    prompts.write({
+      type: "user",
+      message: { role: "user", content },
+      parent_tool_use_id: null,
+    } satisfies SDKUserMessage);
+    try {
+      session ??= query({ prompt: prompts, options: { ...options, spawnClaudeCodeProcess } });
+      return await stream.read(session);
+    } catch (error) {
+      run.processes.stopped.throwIfAborted();
+      throw timer.aborted
+        ? failures.outOfTime(leg, run.settings.timeout)
+        : failures.harnessDied(leg, messageOf(error));
+    }
+  }
+
+  async function ask(prompt: string): Promise<string[]> {
+    stream.texts = [];
+    for (let asked = 0; asked <= cuts.MOST; asked++) {
+      throwIfFailed(await send(asked ? cuts.GO_ON : prompt), stream);
+      if (!cuts.isCut(stream.stopReason)) return stream.texts;
+    }
+    throw failures.cutShort(leg, stream.stopReason);
+  }
+
+  try {
+    return await talk(ask);
+  } finally {
+    prompts.end();
+    session?.close();
+    stream.settle();
+  }
+}
+
+function throwIfFailed(result: SDKResultMessage, { leg, stopReason }: Stream): void {
+  if (stopReason === "refusal") throw failures.refused(leg);
   if (result.subtype === "error_max_turns") throw failures.outOfTurns(leg);
   if (result.subtype === "error_max_budget_usd") {
-    if (stopReason === "end_turn") return text; // the request that crossed the line also finished the job
+    if (stopReason === "end_turn") return; // the request that crossed the line also finished the job
     throw failures.outOfBudget(leg);
   }
   if (result.subtype !== "success")
     throw new LegFailed(leg, "incomplete", `It stopped early: ${result.errors.join("; ") || result.subtype}`);
-  // An API failure still has the subtype "success".
-  if (result.is_error)
-    throw failures.apiError(leg, result.api_error_status, result.result || "no reason given");
-  return result.result;
+  if (!result.is_error) return; // an API failure still has the subtype "success"
+  if (stopReason === "max_tokens") throw failures.cutShort(leg, stopReason); // it has asked the model to go on, in vain
+  throw failures.apiError(leg, result.api_error_status, result.result || "no reason given");
 }

@@ -5,19 +5,15 @@
  * three short reports.
  */
 
-import { collect, options } from "./harness.ts";
-import { LegFailed } from "./legs.ts";
+import type { Findings } from "./brief/findings.ts";
+import { findingsIn } from "./brief/prose.ts";
+import { Malformed, readReport, type Report, reported, unavailable } from "./brief/reports.ts";
+import { collect, converse, options } from "./harness.ts";
 import * as prompts from "./prompts.ts";
-import * as reports from "./reports.ts";
-import type { Run } from "./run.ts";
+import type { Run } from "./run/index.ts";
+import { LegFailed } from "./run/legs.ts";
 
-interface Specialist {
-  name: string;
-  system: string;
-  tool: string;
-  request: string;
-  maxTurns: number;
-}
+type Specialist = { name: string; system: string; tool: string; request: string; maxTurns: number };
 
 // A fixed list: the work is the same every morning, so no model is paid to plan it.
 // prettier-ignore
@@ -28,37 +24,45 @@ export const SPECIALISTS: readonly Specialist[] = [
 ];
 export const FAN_OUT_SHARE = 0.8; // of the budget; the rest is held back so that a brief can still be written
 
-export async function write(run: Run): Promise<string> {
+export async function find(run: Run): Promise<Findings> {
   const found = await Promise.all(SPECIALISTS.map((specialist) => runSpecialist(specialist, run)));
-  run.reports = Object.fromEntries(SPECIALISTS.map((specialist, i) => [specialist.name, found[i]!]));
-  return synthesise(run);
+  run.reports = Object.fromEntries(SPECIALISTS.map((specialist, i) => [specialist.name, found[i]!.text]));
+  return { ...(await fanIn(run)), reported: reported(found, run.settings.day) };
 }
 
 /** Always returns a report. If it threw, `Promise.all` would drop the work of the other two. */
-async function runSpecialist(specialist: Specialist, run: Run): Promise<string> {
-  const request = prompts.dated(specialist.request, run.settings);
+async function runSpecialist(specialist: Specialist, run: Run): Promise<Report> {
+  const { name, system, tool, request, maxTurns } = specialist;
   try {
-    return await run.leg(specialist.name, run.settings.specialistModel, async (leg) => {
+    return await run.leg(name, run.settings.specialistModel, (leg) => {
       const agent = options(run, leg, {
-        system: specialist.system,
-        names: [specialist.tool],
-        maxTurns: specialist.maxTurns,
+        system,
+        names: [tool],
+        maxTurns,
         budget: allowance(specialist, run),
       });
-      const answer = await collect(run, leg, request, agent);
-      return reports.checked(run, leg, answer);
+      return converse(run, leg, agent, async (ask) => {
+        try {
+          return readReport(run.sources, leg, await ask(prompts.dated(request, run.settings)));
+        } catch (failure) {
+          if (!(failure instanceof Malformed)) throw failure;
+          // One more turn is cheaper than losing all that it has read.
+          return readReport(run.sources, leg, await ask(prompts.repair(failure.fault)));
+        }
+      });
     });
   } catch (failure) {
     if (!(failure instanceof LegFailed)) throw failure;
-    return reports.unavailable(specialist.name, failure.code);
+    return unavailable(name, failure.code);
   }
 }
 
-async function synthesise(run: Run): Promise<string> {
+async function fanIn(run: Run): Promise<Findings> {
   const briefing = Object.entries(run.reports).map(([name, report]) => `The ${name} report:\n${report}`);
-  return run.leg("synthesiser", run.settings.model, (leg) => {
+  return run.leg("synthesiser", run.settings.model, async (leg) => {
     const agent = options(run, leg, { system: prompts.SYNTHESISER, maxTurns: 1 });
-    return collect(run, leg, prompts.dated(briefing.join("\n\n"), run.settings), agent);
+    const texts = await collect(run, leg, prompts.dated(briefing.join("\n\n"), run.settings), agent);
+    return findingsIn(run, leg, texts);
   });
 }
 

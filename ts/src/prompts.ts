@@ -1,6 +1,6 @@
 /** What the models are told. A prompt asks; the checks in code are what make sure. */
 
-import type { Settings } from "./config.ts";
+import type { Settings } from "./settings.ts";
 
 /** The harness tells the model the machine's own date, so ours must say that it wins. */
 export function dated(request: string, settings: Settings): string {
@@ -48,6 +48,10 @@ export const BRIEF_REQUEST = "Write my morning brief.";
 export const REPORT_RULES = `\
 A program reads your answer, so give the report alone. Keep each row to one line, write / for any | inside
 a field, and write - for an empty field. A part with no rows is "- none".`;
+
+export function repair(fault: string): string {
+  return `A program could not read that report: ${fault}. Give it again, whole, in the shape that you were shown.`;
+}
 
 export const INBOX_TEMPLATE = `\
 NEEDS_REPLY

@@ -31,7 +31,29 @@ function spelt(character: string): string {
 }
 
 export function oneLine(text: string): string {
-  return visible(text.split(SPACE).filter(Boolean).join(" "));
+  return visible(squeezed(text));
+}
+
+/** With one space between words, and none around them. */
+export function squeezed(text: string): string {
+  return text.split(SPACE).filter(Boolean).join(" ");
+}
+
+/** For comparing what two texts say: their words in lower case, without the punctuation. */
+export function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+export function trimStart(text: string, marks: string): string {
+  let start = 0;
+  while (start < text.length && marks.includes(text.charAt(start))) start++;
+  return text.slice(start);
+}
+
+export function trimEnd(text: string, marks: string): string {
+  let end = text.length;
+  while (end > 0 && marks.includes(text.charAt(end - 1))) end--;
+  return text.slice(0, end);
 }
 
 /** One line that a Markdown renderer shows letter for letter. */

@@ -6,11 +6,11 @@
 
 import { z } from "zod";
 
-import { dayIn } from "./config.ts";
 import { ToolError } from "./errors.ts";
-import type { Run } from "./run.ts";
+import type { Run } from "./run/index.ts";
+import { dayIn } from "./settings.ts";
 import { eventsOn, required } from "./sources/index.ts";
-import { eventViews, messageView, taskView } from "./views.ts";
+import { eventView, messageView, taskView } from "./sources/views.ts";
 
 type Envelope = { ok: true; data: object } | { ok: false; error: { code: string; message: string } };
 
@@ -98,8 +98,9 @@ const readCalendar = tool(
   Page.extend({ date: z.iso.date().nullable().default(null).describe("The day to read") }),
   (run, { offset, date }) => {
     const day = date ? dayIn(run.settings.zone, date)! : run.settings.day;
-    const events = eventViews(eventsOn(day, required(run.sources.calendar)));
-    return page("events", events.slice(offset), offset, events.length);
+    const events = eventsOn(day, required(run.sources.calendar));
+    const views = events.slice(offset).map((event) => eventView(event, events));
+    return page("events", views, offset, events.length);
   },
 );
 

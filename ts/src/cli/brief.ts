@@ -1,12 +1,13 @@
 /** `npm run brief -- [options]`: write the morning brief, and show what it cost. */
 
+import { constants } from "node:os";
 import { parseArgs } from "node:util";
 
-import { asJson, asMarkdown } from "../brief.ts";
-import { briefOf } from "../briefing.ts";
-import { DEFAULTS, oneOf, resolve } from "../config.ts";
+import { asJson, asMarkdown } from "../brief/index.ts";
+import { briefOf } from "../engines.ts";
 import { DayflowError, messageOf, UsageError } from "../errors.ts";
-import { Run } from "../run.ts";
+import { Run } from "../run/index.ts";
+import { DEFAULTS, oneOf, resolve } from "../settings.ts";
 import { asJsonText, visible } from "../text.ts";
 import { progress, showBrief, showLegs } from "./render.ts";
 
@@ -50,17 +51,17 @@ function parseFlags() {
   }
 }
 
-let interrupted = false;
+let stoppedBy: NodeJS.Signals | undefined;
 
 async function main(): Promise<void> {
   const flags = parseFlags();
   if (flags.help) return console.log(HELP);
   const format = oneOf("format", flags.format ?? "text", ["text", "md", "json"]);
   const run = new Run(resolve(flags), progress(flags.verbose ?? false));
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => {
-      interrupted = true;
-      run.stop();
+      stoppedBy ??= signal;
+      void run.processes.stop();
     });
   }
 
@@ -79,7 +80,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 await main().catch((error: unknown) => {
-  if (!interrupted && !(error instanceof DayflowError)) throw error;
-  console.error(`dayflow: ${interrupted ? "interrupted." : visible(messageOf(error))}`);
-  process.exitCode = interrupted ? 130 : (error as DayflowError).exitCode;
+  if (!stoppedBy && !(error instanceof DayflowError)) throw error;
+  console.error(`dayflow: ${stoppedBy ? "interrupted." : visible(messageOf(error))}`);
+  process.exitCode = stoppedBy ? 128 + constants.signals[stoppedBy] : (error as DayflowError).exitCode;
 });

@@ -4,9 +4,9 @@ import { styleText } from "node:util";
 
 import wrap from "wrap-ansi";
 
-import { type Brief, caveats, shown, titleOf } from "../brief.ts";
-import { type Leg, sum, totalCost } from "../legs.ts";
-import type { Watcher } from "../run.ts";
+import { type Brief, caveats, opening, shown, titleOf } from "../brief/index.ts";
+import { sum } from "../lists.ts";
+import { type Leg, totalCost, type Watcher } from "../run/legs.ts";
 import { count, grouped, oneLine } from "../text.ts";
 
 type Stream = NodeJS.WriteStream;
@@ -17,7 +17,7 @@ const HEADINGS = ["leg", "model", "turns", "in", "cached", "out", "dollars", "ti
 
 export function showBrief(out: Stream, brief: Brief): void {
   print(out, styled(out, "bold", titleOf(brief)));
-  if (brief.headline) print(out, `\n${brief.headline}`);
+  if (brief.headline) print(out, `\n${opening(brief)}`);
   for (const [title, items, last] of shown(brief)) {
     print(out, `\n${styled(out, ["bold", "cyan"], title)}`);
     for (const item of items) {

@@ -2,10 +2,11 @@
 
 import type { DateTime } from "luxon";
 
-import type { Settings } from "../config.ts";
 import { ToolError } from "../errors.ts";
+import { distinct } from "../lists.ts";
+import type { Settings } from "../settings.ts";
 import { readCalendar, readInbox, readTasks } from "./json_files.ts";
-import type { Event } from "./records.ts";
+import type { Event, Task } from "./records.ts";
 
 /** What one source holds, or why it holds nothing. */
 interface Source<T> {
@@ -16,15 +17,35 @@ interface Source<T> {
 export type Sources = ReturnType<typeof load>;
 
 export function load({ files, zone }: Settings) {
-  function source<T>(kind: keyof typeof files, read: (path: string, zone: string) => T[]): Source<T> {
-    if (files[kind].length) return { items: files[kind].flatMap((path) => read(path, zone)) };
-    return { items: [], error: new ToolError("not_set_up", `Not set up. Name yours with --${kind}.`) };
+  const [inbox, calendar, tasks] = [
+    files.inbox.flatMap((path) => readInbox(path, zone)),
+    files.calendar.flatMap((path) => readCalendar(path, zone)),
+    withOwnIds(files.tasks.map((path) => readTasks(path, zone))),
+  ];
+  function source<T>(kind: keyof typeof files, items: T[]): Source<T> {
+    if (files[kind].length) return { items };
+    return { items, error: new ToolError("not_set_up", `Not set up. Name yours with --${kind}.`) };
   }
   return {
-    inbox: source("inbox", readInbox),
-    calendar: source("calendar", readCalendar),
-    tasks: source("tasks", readTasks),
+    inbox: source("inbox", inbox),
+    calendar: source("calendar", calendar),
+    tasks: source("tasks", tasks),
   };
+}
+
+/** Two files may each have a t1. The first keeps it, and the second file's becomes t1-2. */
+function withOwnIds(lists: Task[][]): Task[] {
+  const taken = new Set(lists.flat().map(({ id }) => id));
+  const seen = new Set<string>();
+  return lists.flatMap((tasks, index) =>
+    tasks.map((task) => {
+      let { id } = task;
+      while (seen.has(task.id) && taken.has(id)) id += `-${index + 1}`;
+      taken.add(id);
+      seen.add(id);
+      return { ...task, id };
+    }),
+  );
 }
 
 export function required<T>(source: Source<T>): T[] {
@@ -34,8 +55,7 @@ export function required<T>(source: Source<T>): T[] {
 
 export function eventsOn(day: DateTime, events: Event[]): Event[] {
   const today = events.filter(({ start, end }) => start.hasSame(day, "day") || (start < day && day < end));
-  // A meeting that is on two of the user's calendars is one meeting, not a clash.
-  const distinct = new Map(today.map((event) => [JSON.stringify(event), event]));
   const rank = (event: Event) => (event.allDay ? Number.MIN_SAFE_INTEGER : event.start.toMillis());
-  return [...distinct.values()].sort((a, b) => rank(a) - rank(b));
+  // A meeting that is on two of the user's calendars is one meeting, not a clash.
+  return distinct(today).sort((a, b) => rank(a) - rank(b));
 }

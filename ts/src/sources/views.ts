@@ -1,10 +1,10 @@
 /** What a model is shown of a message, an event or a task: what helps triage, at a bounded size. */
 
-import type { Event, Message, Task } from "./sources/records.ts";
-import { grouped, oneLine, visible } from "./text.ts";
+import { grouped, oneLine, visible } from "../text.ts";
+import type { Event, Message, Task } from "./records.ts";
 
 const MAX_BODY = 8_000;
-const MAX_FIELD = 300;
+export const MAX_FIELD = 300;
 const MAX_CLASHES = 3;
 const DAY = "yyyy-MM-dd";
 const MOMENT = "yyyy-MM-dd'T'HH:mm:ssZZ";
@@ -14,7 +14,7 @@ export function messageView(message: Message): object {
     id: message.id,
     from: short(message.sender),
     to: short(message.to),
-    date: message.date?.toFormat(MOMENT) ?? null,
+    date: sentAt(message) ?? null,
     subject: short(message.subject),
     body: cut(visible(message.body), MAX_BODY),
     cc: short(message.cc) || undefined, // JSON leaves out what is undefined
@@ -22,11 +22,15 @@ export function messageView(message: Message): object {
   };
 }
 
-/** Code finds the clashes. Comparing times is no job for a model. */
-export function eventViews(events: Event[]): object[] {
+export function sentAt(message: Message): string | undefined {
+  return message.date?.toFormat(MOMENT);
+}
+
+/** Code finds its clashes among the day's `events`. Comparing times is no job for a model. */
+export function eventView(event: Event, events: Event[] = []) {
   const clash = (a: Event, b: Event) =>
     a !== b && !a.allDay && !b.allDay && a.start < b.end && b.start < a.end;
-  return events.map((event) => ({
+  return {
     title: short(event.title),
     start: event.start.toFormat(event.allDay ? DAY : MOMENT),
     end: event.end.toFormat(event.allDay ? DAY : MOMENT),
@@ -36,10 +40,10 @@ export function eventViews(events: Event[]): object[] {
       .filter((other) => clash(event, other))
       .slice(0, MAX_CLASHES)
       .map((other) => short(other.title)),
-  }));
+  };
 }
 
-export function taskView(task: Task): object {
+export function taskView(task: Task) {
   return {
     id: task.id,
     title: short(task.title),
@@ -48,7 +52,7 @@ export function taskView(task: Task): object {
   };
 }
 
-function short(text: string): string {
+export function short(text: string): string {
   return cut(oneLine(text), MAX_FIELD);
 }
 

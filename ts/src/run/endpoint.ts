@@ -6,11 +6,12 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 
-import { ROOT } from "./config.ts";
-import { UsageError } from "./errors.ts";
-import type { Run } from "./run.ts";
+import { UsageError } from "../errors.ts";
+import { ROOT, type Settings } from "../settings.ts";
+import type { Processes } from "./processes.ts";
 
 const RETRIES = 2; // the harness's own default goes on retrying a wrong key for minutes
+const EFFORT = "medium";
 
 export const KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
 export const CLOUD_SWITCHES = [
@@ -18,20 +19,32 @@ export const CLOUD_SWITCHES = [
   "CLAUDE_CODE_USE_VERTEX",
   "CLAUDE_CODE_USE_FOUNDRY",
 ];
+export const CREDENTIALS = [...KEYS, "ANTHROPIC_PROFILE", ...CLOUD_SWITCHES]; // a live run needs one
 // Variables that could send an offline run elsewhere, add to what it sends, or change its figures.
 export const STEERING = ["ANTHROPIC_", "CLAUDE_", "OTEL_", "DISABLE_", "ENABLE_", "MAX_", "MCP_"];
 
 /** The harness's environment for this run. */
-export async function openEndpoint(run: Run): Promise<NodeJS.ProcessEnv> {
-  if (!run.settings.live) return harnessEnv(await startOfflineModel(run));
-  if (![...KEYS, ...CLOUD_SWITCHES].some((name) => process.env[name]))
+export async function openEndpoint(settings: Settings, processes: Processes): Promise<NodeJS.ProcessEnv> {
+  if (!settings.live) return harnessEnv(await startOfflineModel(settings, processes));
+  if (!CREDENTIALS.some(inForce))
     throw new UsageError("A live run needs a key. Set ANTHROPIC_API_KEY, or run offline without --live.");
   return harnessEnv();
 }
 
+/** As the harness reads it: a switch that is set to 0 is off. */
+function inForce(name: string): boolean {
+  const value = process.env[name]?.trim() ?? "";
+  return CLOUD_SWITCHES.includes(name) ? /^(?:1|true|yes|on)$/i.test(value) : value !== "";
+}
+
 /** Unlike Python's, this SDK takes `env` as the whole environment, so a variable can simply be left out. */
 export function harnessEnv(offlineUrl?: string): NodeJS.ProcessEnv {
-  const env = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", CLAUDE_CODE_MAX_RETRIES: String(RETRIES) };
+  const env = {
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK: "1", // or a refused request goes to another model, unsaid
+    CLAUDE_CODE_EFFORT_LEVEL: EFFORT,
+    CLAUDE_CODE_MAX_RETRIES: String(RETRIES),
+  };
   if (!offlineUrl) return { ...process.env, ...env };
   const steers = (name: string) => STEERING.some((start) => name.startsWith(start)) || /proxy/i.test(name);
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !steers(name)));
@@ -39,15 +52,15 @@ export function harnessEnv(offlineUrl?: string): NodeJS.ProcessEnv {
 }
 
 /** Python's offline model serves both languages. With --until-eof it stops even if we are killed. */
-async function startOfflineModel(run: Run): Promise<string> {
+async function startOfflineModel(settings: Settings, processes: Processes): Promise<string> {
   const python = join(ROOT, ".venv", process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
   const [command, ...args]: [string, ...string[]] = existsSync(python)
     ? [python, "-m", "dayflow"]
     : ["dayflow"];
-  args.push("offline", "--port", "0", "--until-eof", ...run.settings.faults.map((spec) => `--fault=${spec}`));
-  if (run.settings.pace) args.push("--pace");
+  args.push("offline", "--port", "0", "--until-eof", ...settings.faults.map((spec) => `--fault=${spec}`));
+  if (settings.pace) args.push("--pace");
 
-  const server = run.own(spawn(command, args, { cwd: ROOT }));
+  const server = processes.own(spawn(command, args, { cwd: ROOT }));
   if (server.pid === undefined)
     throw new UsageError(
       "The offline model is written in Python, and there is no .venv in the checkout and no dayflow on the " +

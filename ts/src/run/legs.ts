@@ -1,6 +1,7 @@
 /** The cost record. A leg is one conversation with one model, and it is billed even if it fails. */
 
-import { DayflowError } from "./errors.ts";
+import { DayflowError } from "../errors.ts";
+import { sum } from "../lists.ts";
 
 /** A running account: it fills in as the leg goes. The fields are named as they are in the JSON. */
 export class Leg {
@@ -22,6 +23,8 @@ export class Leg {
   ) {}
 }
 
+export type Watcher = (leg: Leg, event: "start" | "call" | "end", detail?: string) => void;
+
 /** Every way in which a leg can end badly. `leg` holds what it spent. */
 export class LegFailed extends DayflowError {
   constructor(
@@ -31,10 +34,6 @@ export class LegFailed extends DayflowError {
   ) {
     super(problem);
   }
-}
-
-export function sum<T>(items: readonly T[], figure: (item: T) => number): number {
-  return items.reduce((total, item) => total + figure(item), 0);
 }
 
 export function totalCost(parts: readonly Pick<Leg, "cost_usd">[]): number | null {
