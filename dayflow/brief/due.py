@@ -9,7 +9,7 @@ from dateutil import parser
 from dayflow.brief.citations import QUOTED
 
 MONTH = r"(?:{})\b\.?".format("|".join(name for names in parser.parserinfo.MONTHS for name in names))
-DAY, YEAR = r"\d\d?(?:st|nd|rd|th)?\b", r"(?:,? \d{4}\b)?"
+DAY, YEAR = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b", r"(?:,? \d{4}\b)?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 NUMBERS = r"(?:1[3-9]|[23]\d)[./]\d\d?[./]\d{4}|\d\d?/(?:1[3-9]|[23]\d)/\d{4}"  # 03/04/2026 is anyone's guess
 WRITTEN = rf"(?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?)|{NUMBERS}|{DAY}(?: of)? {MONTH}{YEAR}|{MONTH} {DAY}{YEAR}"

@@ -10,7 +10,8 @@ Stands = Callable[[str], bool]  # whether a text is an entry in its own right, a
 
 # "None." and "No deadlines today", but not "No rush, but Al needs an answer".
 NONE = re.compile(
-    r"(?i)(?!.*\b(?:but|though|except|other than|apart)\b)\W*(?:$|(?:none|nothing|n/a|empty)\b"
+    r"(?i)(?!.*(?:\b(?:but|though|except|other than|apart|who)\b|, [“\"]))"
+    r"\W*(?:$|(?:none|nothing|n/a|empty)\b"
     r"|(?:there (?:is|are) |you have )?no (?:\w+ ){0,2}"
     r"(?:message|e?mail|repl|request|deadline|task|event|meeting|item|row|clash|conflict))"
 )
@@ -38,11 +39,17 @@ def entries_of(lines: Sequence[Line], stands: Stands) -> list[Entry]:
     entries: list[Entry] = []
     for entry in _entries(lines, stands, ""):
         last = entries[-1] if entries else None
-        if last and DETAIL.match(entry.text) and not (stands(last.text) and stands(entry.text)):
+        if last and _adds_field(last.text, entry.text) and not (stands(last.text) and stands(entry.text)):
             entries[-1] = replace(last, text=f"{last.text} {entry.text}", listed=True)
         else:
             entries.append(entry)
     return entries
+
+
+def _adds_field(record: str, text: str) -> bool:
+    """A field that the record has already opens the next one."""
+    label = DETAIL.match(text)
+    return label is not None and label[0].lower() not in record.lower()
 
 
 def _entries(lines: Sequence[Line], stands: Stands, group: str) -> Iterator[Entry]:

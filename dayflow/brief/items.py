@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
-from email.utils import parseaddr
+from email.utils import unquote
 
 from dayflow.brief import Item
 from dayflow.sources.records import Event, Message, Task
@@ -10,10 +10,15 @@ from dayflow.sources.views import short
 from dayflow.text import one_line
 
 
+def mailbox(sender: str) -> tuple[str, str]:
+    """The name and the address. Not parseaddr(), which cuts "Acme: Billing" down to "Billing"."""
+    name, _, rest = sender.partition("<")
+    address = (rest.partition(">")[0] or name).strip()
+    return " ".join(unquote(name.strip()).replace("(", " ").replace(")", " ").split()) or address, address
+
+
 def sender_of(message: Message) -> str:
-    sender = short(message.sender)
-    name, address = parseaddr(sender.replace("(", " ").replace(")", " "))
-    return name or (address if "@" in address else sender) or "an unknown sender"
+    return mailbox(short(message.sender))[0] or "an unknown sender"
 
 
 def subject_of(message: Message) -> str:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from email.utils import parseaddr
 from typing import TypeVar
 
-from dayflow.brief.items import sender_of, subject_of
+from dayflow.brief.items import mailbox, sender_of, subject_of
 from dayflow.sources.records import Event, Message, Task
 from dayflow.sources.views import MAX_FIELD, short
 from dayflow.text import words_of
@@ -83,7 +82,7 @@ def unlabel(words: str, message: Message, senders: Collection[str]) -> Unlabelle
         return Unlabelled(words[: found.start()], mistaken(message, found["sender"], found["subject"]))
 
     name = f"(?:{name}|{_phrase(sender_of(message).partition(' ')[0])})"
-    rest, left = words, {name, subject, _phrase(parseaddr(message.sender)[1])}
+    rest, left = words, {name, subject, _phrase(mailbox(message.sender)[1])}
     while piece := next((piece for piece in sorted(left) if _leading(piece, rest)), None):
         rest = rest[_leading(piece, rest) :]
         left.remove(piece)
@@ -120,6 +119,6 @@ def _phrase(text: str) -> str:
 
 def _leading(phrase: str, text: str) -> int:
     """How much of the text's start is this phrase, set apart from what follows. 0 if none is."""
-    apart = r"(?:\W*?(?:[:,|—–]|\s-)\s+|\W*?[”\">)]\.?\s*|\s+(?=[(<“\"]|subject:|ask:)|\W*$)"
+    apart = r"(?:\W*?(?:[:,|—–]|\s-)\s+|\W*?[”\">)]\.?\s*|[?!]*\s+(?=[(<“\"]|subject:|ask:)|\W*$)"
     found = re.match(rf"\W*+(?:{FIELD_NAME}\W*+)?{phrase}{apart}", text, re.IGNORECASE)
     return found.end() if found else 0

@@ -61,7 +61,7 @@ def read_brief(texts: Sequence[str], ids: Ids, today: date) -> Findings | None:
     for title, lines in outline.parts.items():
         stands = (lambda text: bool(CLOCK.match(text))) if title == "Schedule" else cites
         entries = entries_of(lines, stands)
-        answers = [entry for entry in entries if not _is_no_answer(entry, stands)]
+        answers = _answers(entries, stands)
         if any(entry.listed for entry in entries):  # then a sentence beside the list is only a remark
             asides += [entry.text for entry in answers if not entry.listed]
             answers = [entry for entry in answers if entry.listed]
@@ -81,10 +81,10 @@ def read_brief(texts: Sequence[str], ids: Ids, today: date) -> Findings | None:
     )
 
 
-def _is_no_answer(entry: Entry, stands: Stands) -> bool:
-    return tuple(words_of(entry.text)) in TEMPLATE or bool(
-        GAVE_UP.match(entry.text) and not stands(entry.text)
-    )
+def _answers(entries: Sequence[Entry], stands: Stands) -> list[Entry]:
+    """Empty if the model only copied the template or gave up. Among items, "Al is unavailable" is an item."""
+    own = [entry for entry in entries if tuple(words_of(entry.text)) not in TEMPLATE]
+    return [] if all(GAVE_UP.match(entry.text) and not stands(entry.text) for entry in own) else own
 
 
 def _each(entry: Entry, ids: Ids) -> list[Entry]:

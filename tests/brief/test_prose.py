@@ -101,11 +101,43 @@ def test_one_deadline_in_many_forms(section, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["- No rush, but Al wants a venue", f"- {TOM}: Figures [m3]\n  - Al, “Invoice”: pay for the venue"],
+    [
+        "- No rush, but Al wants a venue",
+        "- No reply yet to Al, who wants a venue",
+        "- Empty Rooms Ltd, “Quote”: accept this venue?",
+        "- Figures [m3]\n- Al is not available and asks for another venue",
+        "- Request: Figures [m3]\n- Request: Al wants a venue",
+        f"- {TOM}: Figures [m3]\n  - Al, “Invoice”: pay for the venue",
+    ],
 )
 def test_a_line_with_no_source_is_neither_lost_nor_merged_into_a_true_one(section, text):
     *true, stray = section("Needs a reply", text)
     assert "venue" in stray.text and stray.warning and not any("venue" in item.text for item in true)
+
+
+def test_records_that_follow_each_other_keep_their_own_fields(section):
+    text = "- Subject: Q2 budget\n- Ask: Figures\n- ID: m3\n- Subject: Half an hour on the refund bug?\n"
+    items = section("Needs a reply", text + "- Ask: Meet\n- ID: m1")
+    assert [item.text for item in items] == [f"{TOM}: Figures", f"{PRIYA}: Meet"]
+
+
+@pytest.mark.parametrize(
+    ("sender", "name"),
+    [
+        ("Acme: Billing <b@example.com>", "Acme: Billing"),
+        ("Bo @ Acme <b@example.com>", "Bo @ Acme"),
+        ("b@example.com (Bo Li)", "b@example.com Bo Li"),
+        ('"Li, Bo" <b@example.com>', "Li, Bo"),
+        ("<b@example.com>", "b@example.com"),
+    ],
+)
+def test_a_sender_keeps_the_whole_of_its_name(section, json_file, sender, name):
+    inbox = json_file([{"id": "a", "from": sender, "subject": "Hello"}])
+    assert [item.sender for item in section("Needs a reply", "- Sign [a]", inbox=inbox)] == [name]
+
+
+def test_a_number_that_is_no_day_is_not_taken_for_a_year(section):
+    assert [item.due for item in section("Deadlines", "- Send the March 45 figures [m3]")] == [None]
 
 
 def test_a_date_in_a_subject_is_not_the_deadline_and_one_from_nowhere_is_marked(section, json_file):

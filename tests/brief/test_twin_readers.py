@@ -26,7 +26,11 @@ TS = Path(__file__).parents[2] / "ts"
 REPORTS = {"inbox": test_reports.INBOX, "calendar": test_reports.CALENDAR, "tasks": test_reports.TASKS}
 
 # Where JavaScript's idea of a word or of a date is not Python's.
-SENDERS = ["Zoë Ångström <z@example.com>", '"Иванов, Иван" <i@example.com>', "王伟 | 财务 <w@example.com>"]
+SENDERS = [
+    "Zoë Ångström (R&D) <z@example.com>",
+    '"Иванов, Иван" <i@example.com>',
+    "王伟 | 财务 <w@example.com>",
+]
 SUBJECTS = ["Re: Café 😀 réunion", "Счёт за март", "预算"]
 ABROAD = [
     "Zoë, “Café réunion”: Répondez. Reply: Volontiers. (é1)",

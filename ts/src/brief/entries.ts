@@ -11,7 +11,7 @@ const NONE = unicode(
     "(?:message|e?mail|repl|request|deadline|task|event|meeting|item|row|clash|conflict))",
   "i",
 );
-const EXCEPTION = unicode(/\b(?:but|though|except|other than|apart)\b/i);
+const EXCEPTION = unicode(/\b(?:but|though|except|other than|apart|who)\b|, [“"]/i);
 const OPENS_ENTRY = /^(?:[^“":]{1,80}, [“"].*[”"]:|\d{4}-\d\d-\d\d:)/u; // as the template's lines do
 // An entry may be set out as a record, with a line for each field.
 const OPENS_RECORD = /^(?:from|sender) ?:/i;
@@ -42,12 +42,18 @@ export function entriesOf(lines: Line[], stands: Stands): Entry[] {
   const entries: Entry[] = [];
   for (const entry of walk(lines, stands, "")) {
     const last = entries.at(-1);
-    if (last && DETAIL.test(entry.text) && !(stands(last.text) && stands(entry.text))) {
+    if (last && addsField(last.text, entry.text) && !(stands(last.text) && stands(entry.text))) {
       last.text += ` ${entry.text}`;
       last.listed = true;
     } else entries.push(entry);
   }
   return entries;
+}
+
+/** A field that the record has already opens the next one. */
+function addsField(record: string, text: string): boolean {
+  const label = DETAIL.exec(text)?.[0].toLowerCase();
+  return label !== undefined && !record.toLowerCase().includes(label);
 }
 
 function* walk(lines: Line[], stands: Stands, group: string): Generator<Entry> {

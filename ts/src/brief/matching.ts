@@ -21,7 +21,7 @@ const CLAIM = raw`(?<sender>[^“":]{1,80}?)\s*[,—–-]\s*[“"](?<subject>.*?
 const CLAIM_BEFORE = unicode(raw`^${CLAIM}\s*(?:[:—–-]\s*|$)`);
 const CLAIM_AFTER = unicode(raw`\s*\((?=[^(]*[“"])${CLAIM}\)\.?$`);
 const ALL_PUNCTUATION = raw`\W*(?!\W)`;
-const SET_APART = raw`(?:\W*?(?:[:,|—–]|\s-)\s+|\W*?[”">)]\.?\s*|\s+(?=[(<“"]|subject:|ask:)|\W*$)`;
+const SET_APART = raw`(?:\W*?(?:[:,|—–]|\s-)\s+|\W*?[”">)]\.?\s*|[?!]*\s+(?=[(<“"]|subject:|ask:)|\W*$)`;
 
 /** By title. An event that starts at the time given needs only half of its title. */
 export function bestMatch<T extends Event | Task>(

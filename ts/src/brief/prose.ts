@@ -60,7 +60,7 @@ export function readBrief(texts: string[], ids: Ids, today: DateTime): Findings 
   for (const [title, lines] of parts) {
     const stands: Stands = title === "Schedule" ? (text) => CLOCK.test(text) : cites;
     const entries = entriesOf(lines, stands);
-    let answers = entries.filter(({ text }) => !isTemplate(text) && (stands(text) || !GAVE_UP.test(text)));
+    let answers = answersIn(entries, stands);
     if (entries.some(({ listed }) => listed)) {
       // Then a sentence beside the list is only a remark.
       asides.push(...answers.filter(({ listed }) => !listed).map(({ text }) => text));
@@ -81,6 +81,12 @@ export function readBrief(texts: string[], ids: Ids, today: DateTime): Findings 
     asides,
     leftOut: TITLES.filter((title) => !found[title]),
   };
+}
+
+/** Empty if the model only copied the template or gave up. Among items, "Al is unavailable" is an item. */
+function answersIn(entries: Entry[], stands: Stands): Entry[] {
+  const own = entries.filter(({ text }) => !isTemplate(text));
+  return own.every(({ text }) => GAVE_UP.test(text) && !stands(text)) ? [] : own;
 }
 
 /** Prose may run several items together. In the template's shape, an id in the middle is quoted mail. */
