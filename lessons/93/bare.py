@@ -23,6 +23,7 @@ async def measure(name: str, **design: Any) -> None:
     options.env = {
         "CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS": "1",
         "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+        "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",  # or a subagent is sent this folder's git status
     }
     async for message in sdk.query(prompt="Do I need a coat in Lisbon?", options=options):
         if isinstance(message, sdk.ResultMessage):
