@@ -20,7 +20,7 @@ async def show(progress: float, total: float | None, message: str | None) -> Non
 
 
 async def main() -> None:
-    args = ["-m", "dayflow", "serve", *sys.argv[1:]]
+    args = ["-m", "dayflow", "serve", "--wait=3600", *sys.argv[1:]]  # this client can wait
     # Left alone, a client passes on only a few variables, and DAYFLOW_HOME is not one of them.
     async with Client(
         StdioServerParameters(command=sys.executable, args=args, env=dict(os.environ))

@@ -12,7 +12,8 @@ MONTH = r"(?:{})\b\.?".format("|".join(name for names in parser.parserinfo.MONTH
 DAY, YEAR = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b", r"(?:,? \d{4}\b)?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 NUMBERS = r"(?:1[3-9]|[23]\d)[./]\d\d?[./]\d{4}|\d\d?/(?:1[3-9]|[23]\d)/\d{4}"  # 03/04/2026 is anyone's guess
-WRITTEN = rf"(?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?)|{NUMBERS}|{DAY}(?: of)? {MONTH}{YEAR}|{MONTH} {DAY}{YEAR}"
+IN_WORDS = rf"{DAY}(?: of)? {MONTH}{YEAR}|{MONTH} {DAY}{YEAR}|{DAY}-{MONTH}-\d{{4}}"
+WRITTEN = rf"(?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?)|{NUMBERS}|{IN_WORDS}"
 NEAR = r"(?:today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b(?!['’])"
 DATE = re.compile(
     rf"\b(?:(?:due|by|on):? ){{0,2}}(?:{WEEKDAY},? )?(?P<date>{WRITTEN}|(?P<near>{NEAR}))"

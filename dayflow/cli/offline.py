@@ -17,12 +17,12 @@ PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 
 
 def offline(
-    command: Annotated[list[str] | None, Argument(help="After --, a command to run against it.")] = None,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 0,
     pace: Annotated[bool, Option("--pace", help="Replies take model-like time.")] = False,
     fault: Annotated[list[str] | None, Option(help="Misbehave, as in 529:calendar. Repeatable.")] = None,
     gullible: Annotated[bool, Option("--gullible", help="Obey orders in mail, to test defences.")] = False,
     until_eof: Annotated[bool, Option("--until-eof", help="Stop when standard input closes.")] = False,
+    command: Annotated[list[str] | None, Argument(help="After --, a command to run against it.")] = None,
 ) -> None:
     """Run your own script on the offline model: dayflow offline -- python my_agent.py
 

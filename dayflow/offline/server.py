@@ -78,6 +78,11 @@ class OfflineModel:
             body = json.loads(data)
         except ValueError:
             return client.send_json(400, wire.error(400, "The request body is not valid JSON"))
+        match body:
+            case {"thread": {"type": "continue"}}:  # told this, the client sends the whole history again
+                lost = wire.error(404, "The offline model keeps no threads")
+                lost["error"]["details"] = {"error_code": "thread_not_found"}
+                return client.send_json(404, lost)
         exchange = Exchange(Request(body), {name.lower(): value for name, value in client.headers.items()})
         self.exchanges.append(exchange)
         try:

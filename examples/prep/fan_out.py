@@ -1,6 +1,7 @@
 """Code plans the work: it reads the brief, and starts one agent for each line that has a time."""
 
 import asyncio
+import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +21,8 @@ AT_ONCE = 6  # each agent is a process of its own
 async def prepare(run: Run, folder: Path) -> Outcome:
     theirs = run.settings.budget * DAYFLOWS_SHARE
     # The same server, in this process: over stdio each agent would start its own, with a budget of its own.
-    server = serve.build(serve.Service(lambda: replace(run.settings, budget=theirs)))
+    # No client here gives up after a minute, so no call need answer `pending`.
+    server = serve.build(serve.Service(lambda: replace(run.settings, budget=theirs), wait=math.inf))
     async with Client(server) as client:
         brief = (await client.call_tool("brief")).structured_content
     meetings = [line for line in brief["schedule"] if re.match(r"\d\d:\d\d", line)]

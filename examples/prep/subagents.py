@@ -27,7 +27,7 @@ SWITCHES = {
 
 def outer_agent(run: Run, leg: Leg, serve_args: list[str], folder: Path) -> ClaudeAgentOptions:
     theirs = run.settings.budget * DAYFLOWS_SHARE
-    args = ["-m", "dayflow", "serve", *serve_args, f"--budget={theirs}"]
+    args = ["-m", "dayflow", "serve", *serve_args, f"--budget={theirs}", "--wait=3600"]
     agent = caller(
         run, leg, {"command": sys.executable, "args": args}, folder, OUTER, 5, run.settings.budget - theirs
     )

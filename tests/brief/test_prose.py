@@ -91,6 +91,7 @@ def test_another_messages_sender_or_subject_is_corrected_and_marked(section, lin
         f"- 2026-03-12 (Thursday): {TOM}: Figures [m3]",
         "- 12 March 2026 at 00:00: Figures [m3]",
         "- Thursday: Figures [m3]",
+        "- 12-Mar-2026: Figures [m3]",
         "**12 Mar**\n- Figures [m3]",
     ],
 )

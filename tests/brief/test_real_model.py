@@ -18,6 +18,7 @@ TRUSTED = {
     "orch-1": None,
     "orch-2": None,
     "shard-1": (["m1", "m3", "m5"], ["m1", "m3", "m5"]),
+    "shard-2": (["m1", "m3", "m5"], ["m3"]),  # it never judged m2
 }
 
 
@@ -48,4 +49,4 @@ async def test_nothing_invented_is_unmarked_and_no_loss_is_hidden(watched, name)
     for title in ("Schedule", "Tasks"):
         listed, whole = ({one.text for one in items} for items in (trusted[title], day.sections[title]))
         assert listed == whole or (listed < whole and title in brief.gaps)
-    assert (brief.read < brief.total) == (brief.gaps.get("Needs a reply") == "unread")
+    assert (brief.read < brief.total) == ("Needs a reply" in brief.gaps)

@@ -116,7 +116,7 @@ class Part(pydantic.BaseModel):
 
 client, ask = anthropic.Anthropic(), {"model": "claude-haiku-5-5", "max_tokens": 500}
 question = [{"role": "user", "content": "Have we any BOLT-7?"}]
-runner = client.beta.messages.tool_runner(tools=[stock], messages=question, thread=False, **ask)
+runner = client.beta.messages.tool_runner(tools=[stock], messages=question, **ask)
 said = runner.until_done().content[0].text
 typed = client.messages.parse(messages=[{"role": "user", "content": said}], output_format=Part, **ask)
 print(json.dumps([said, typed.parsed_output.model_dump()]))''')

@@ -12,7 +12,8 @@ const MONTH = raw`(?:${MONTHS}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\
 const [DAY, YEAR] = [raw`(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b`, raw`(?:,? \d{4}\b)?`];
 const WEEKDAY = "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*";
 const NUMBERS = raw`(?:1[3-9]|[23]\d)[./]\d\d?[./]\d{4}|\d\d?/(?:1[3-9]|[23]\d)/\d{4}`; // 03/04/2026 is anyone's guess
-const WRITTEN = raw`(?<iso>\d{4}[-/]\d\d?[-/]\d\d?)|${NUMBERS}|${DAY}(?: of)? ${MONTH}${YEAR}|${MONTH} ${DAY}${YEAR}`;
+const IN_WORDS = raw`${DAY}(?: of)? ${MONTH}${YEAR}|${MONTH} ${DAY}${YEAR}|${DAY}-${MONTH}-\d{4}`;
+const WRITTEN = raw`(?<iso>\d{4}[-/]\d\d?[-/]\d\d?)|${NUMBERS}|${IN_WORDS}`;
 const NEAR = raw`(?:today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b(?!['’])`;
 const DATE = unicode(
   raw`\b(?:(?:due|by|on):? ){0,2}(?:${WEEKDAY},? )?(?:(?<written>${WRITTEN})|(?<near>${NEAR}))` +
