@@ -52,7 +52,8 @@ def is_team(request: Request) -> bool:
 
 
 def _could_be_ours(tool: Json) -> bool:
-    return bool(re.match("read_|mcp__dayflow__", tool["name"])) and not tool["input_schema"].get("required")
+    named = re.match("read_|mcp__dayflow__", tool["name"]) or DESCRIBED.match(tool.get("description") or "")
+    return bool(named) and not tool["input_schema"].get("required")
 
 
 def _is_team_tool(tool: Json) -> bool:

@@ -39,10 +39,7 @@ def the_tools_may_run() -> str:
         expect(any(call.data for call in request.calls_to(tool)), f"The model was refused its tools. {told}")
     mode = options(run, run.bill.legs[0], system="", max_turns=1, kinds=("read",)).permission_mode
     expect(mode != "bypassPermissions", f"Our tools run, but under {mode} so would any other.")
-    saw = f"The model called {', '.join(READS)}, and each one ran."
-    if not request.tools["read_inbox"]["name"].startswith("mcp__dayflow__"):
-        saw += " The offline model writes a brief only for a server called dayflow, so go back to that name."
-    return saw
+    return f"The model called {', '.join(READS)}, and each one ran."
 
 
 def each_call_is_recorded() -> str:
