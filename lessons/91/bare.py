@@ -24,9 +24,8 @@ async def defer(call: Any, call_id: str | None, context: sdk.HookContext) -> sdk
 
 async def run(question: str, **options: Any) -> sdk.ResultMessage:
     agent = replace(BARE, model="claude-haiku-5-5", max_turns=2, **options)
-    return [m async for m in sdk.query(prompt=question, options=agent) if isinstance(m, sdk.ResultMessage)][
-        -1
-    ]
+    messages = [message async for message in sdk.query(prompt=question, options=agent)]
+    return [message for message in messages if isinstance(message, sdk.ResultMessage)][-1]
 
 
 async def ask(question: str) -> None:

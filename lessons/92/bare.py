@@ -12,9 +12,8 @@ server = MCPServer("concierge", log_level="WARNING")
 
 
 async def run(prompt: str, options: sdk.ClaudeAgentOptions) -> sdk.ResultMessage:
-    return [m async for m in sdk.query(prompt=prompt, options=options) if isinstance(m, sdk.ResultMessage)][
-        -1
-    ]
+    messages = [message async for message in sdk.query(prompt=prompt, options=options)]
+    return [message for message in messages if isinstance(message, sdk.ResultMessage)][-1]
 
 
 @server.tool()

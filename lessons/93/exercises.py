@@ -75,7 +75,7 @@ EXERCISES = [
         title="A stage speaks out of turn",
         kind="break",
         task="The pipeline now passes its transcript straight on. Read the error, and mend it. Each "
-        "stage must still hear what the one before it said.",
+        "stage must still get the whole transcript, with the search's result and what was said since.",
         run=["dayflow arena --framework dayflow --mechanism pipeline --items 1"],
         hints=[
             "Who spoke last in the transcript that the writer is sent?",

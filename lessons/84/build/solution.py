@@ -52,6 +52,8 @@ async def run_agent(
 
     - The model is offered these tools, whatever they are, and none of the harness's own. They run unasked.
     - If the agent runs out of turns or the API fails, do not raise. Return an Answer with `error` set.
+      ClaudeSDKError is the base class of ResultError and of the SDK's other errors.
+    - Later parts reuse this, so take away the rest of what the lesson's bare file does. Part 8 shows why.
     """
     # <yours>
     options = ClaudeAgentOptions(

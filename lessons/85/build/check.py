@@ -8,6 +8,7 @@ from dayflow.course.scenes import Reply, Request, Rig, expect, heard, offered, r
 FIELD = unseen("verdict")
 SCHEMA = {"type": "object", "properties": {FIELD: {"type": "string"}}, "required": [FIELD]}
 CHEF, QUESTION, VERDICT = map(unseen, ("skipper", "question", "sail"))
+ONLY_SHAPE = 'The SDK ignores any but {"type": "json_schema", "schema": schema}.'
 WAIT_SECONDS = 10  # for the other specialists to start
 
 
@@ -89,7 +90,7 @@ def the_chef_is_briefed(rig: Rig, parts: list[Part]) -> None:
     expect(asked(rig, CHEF), "No request had the chef's system prompt.")
     request = asked(rig, CHEF)[0]
     expect(request.model == rig.get("LARGE"), f"The chef ran on {request.model}, not on LARGE.")
-    expect("StructuredOutput" in request.tools, "The chef had no output format.")
+    expect("StructuredOutput" in request.tools, f"The chef had no output format. {ONLY_SHAPE}")
     expect(request.takes("StructuredOutput", FIELD), "The chef's output format is not `schema`.")
     offered(request, "StructuredOutput")
     expect(QUESTION in request.task, "The chef was not given the question.")

@@ -38,7 +38,9 @@ async def fan_out(
       gives an Answer with `text`, `cost_usd` and `error`.
     - A specialist that fails does not stop the others.
     - The chef runs on LARGE, with `chef` as its system prompt, no tools, and `schema` as its output format.
-      Its prompt holds the question and each report, and names each specialist that failed.
+      That option is `output_format={"type": "json_schema", "schema": schema}`, and the answer then comes
+      as the ResultMessage's `structured_output`. Its prompt holds the question and each report, and names
+      each specialist that failed.
     - If there is no report at all, do not pay for a chef. Then, or if the chef fails, `answer` is None.
     """
     # <yours>

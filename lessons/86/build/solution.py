@@ -33,6 +33,8 @@ async def run_gated(prompt: str, reads: Tools, writes: Tools, approve: Approve) 
       that the model gets holds the word "declined".
     - If approve() raises, nobody has said yes, so that is a no.
     - No means no. If the model repeats a declined call, decline it without asking again.
+
+    The SDK warns that the read tools skip the callback. They are meant to, so expect that warning.
     """
     # <yours>
     free = {f"mcp__supper__{read.name}" for read in reads}
@@ -82,8 +84,6 @@ async def ask_me(name: str, args: dict[str, Any]) -> bool:
 
 
 if __name__ == "__main__":
-    request = (
-        'Read the fridge, then add the item "potatoes", 500 grams, for the recipe "Leek and potato soup".'
-    )
+    request = 'Read the fridge, then add the item "cream", 150 grams, for the recipe "Leek and potato soup".'
     print(asyncio.run(run_gated(request, [sdk_tool("read_fridge")], [add_item], ask_me)))
     print("\nTo buy:", store.shopping_list(store.LIST))

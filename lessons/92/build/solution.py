@@ -24,6 +24,7 @@ def build_server(budget_usd: float) -> MCPServer:
     - All the calls to this server spend from the one budget. The call that empties it may overdraw it.
     - If the agent fails, the result is an error. What it spent still counts.
     - Once nothing is left, a call starts no agent. Its result is an error with the word "budget" in it.
+      Raise ToolError for that: MCP hides the message of any other exception from the caller.
     - Calls that arrive together take turns, so that they cannot all spend the last cent.
     """
     # <yours>
