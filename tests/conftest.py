@@ -6,6 +6,7 @@ import os
 import runpy
 import select
 import shutil
+import signal
 import socket
 import sys
 from contextlib import ExitStack
@@ -25,6 +26,8 @@ IN_CI = bool(os.environ.get("CI"))
 def pytest_configure(config):
     # With main installed editable, a lesson's tests could otherwise pass on main's code.
     assert Path(dayflow.__file__).parent.samefile(ROOT / "dayflow"), f"testing {dayflow.__file__}"
+    # A background job ignores Ctrl-C, and so would every process that a test starts in order to interrupt it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if config.option.markexpr != "live":
         runpy.run_path(str(GUARD / "sitecustomize.py"))
 
