@@ -72,7 +72,8 @@ class Forwarding(ModuleType):
         return [f"dayflow.{home}" for home in (MOVED | TRIMMED)[name] if has(f"dayflow.{home}")]
 
     def _home_of(self, name: str) -> ModuleType | None:
-        if name.startswith("__") or has(f"{self.__name__}.{name}"):  # Python is looking for a submodule
+        # Python's own probes, and its search for a submodule, must not import every home.
+        if (name.startswith("__") and name != "__file__") or has(f"{self.__name__}.{name}"):
             return None
         return next(
             (home for home in map(importlib.import_module, self._homes()) if hasattr(home, name)), None
