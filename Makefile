@@ -5,7 +5,7 @@ INSTALLED := .venv/installed-$(EXTRAS)
 # The TypeScript twin is set up only where the lesson has it and Node is installed.
 TWIN := $(if $(and $(wildcard ts/package.json),$(shell command -v npm)),ts/node_modules/.package-lock.json)
 
-.PHONY: help setup brief test test-course test-live lint bench tags
+.PHONY: help setup brief test test-course test-live test-local lint bench tags
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -27,6 +27,9 @@ test-course: setup $(TWIN) ## Check every tag, exercise and listing. Needs EXTRA
 
 test-live: setup ## Check the engines on the real API. Needs a key, and spends a few cents
 	$(BIN)/python -m pytest -q -m live tests/test_live.py
+
+test-local: setup ## Score a model on your own machine. Name it as ARGS="--local-url URL --model NAME"
+	$(BIN)/dayflow eval --local --engine auto --set fixtures/local/report.json --min-recall 0.9 $(ARGS)
 
 lint: setup $(TWIN) ## Run ruff, mypy, import-linter, eslint and tsc. Needs EXTRAS=dev,chart,arena
 	$(BIN)/ruff check .

@@ -12,7 +12,10 @@ from dayflow.brief.findings import Findings
 from dayflow.offline import OfflineModel
 from dayflow.run import Run, start
 from dayflow.run.legs import LegFailed, Watcher
+from dayflow.run.local import SMALL_ENGINE
 from dayflow.settings import ENGINES, Settings
+
+LOCAL = {"small": "dayflow.local"}  # what `auto` means with --local. It cannot be named
 
 
 async def write_brief(
@@ -38,7 +41,7 @@ async def brief_of(run: Run, model: OfflineModel | None = None) -> Brief:
 async def _written(run: Run) -> Brief:
     run.label = features.choose_engine(run)
     try:
-        findings = await features.engine(ENGINES[run.label])(run)
+        findings = await features.engine((ENGINES | LOCAL)[run.label])(run)
     except LegFailed as failure:
         run.error = failure.code
         return _no_brief(run, f"The {failure.leg.name} failed. {failure}")
@@ -59,12 +62,15 @@ def _no_brief(run: Run, error: str) -> Brief:
 
 def _outline(run: Run, evidence: Evidence) -> Brief:
     settings, notes = run.settings, list(run.notes)
-    if settings.scope == "own" and not settings.live:
+    if settings.scope == "own" and settings.mode == "offline":
         notes.append(
             "Simple rules did this triage, not Claude. For Claude, set ANTHROPIC_API_KEY and add --live."
         )
     if settings.live and any(leg.cost_usd is None for leg in run.bill.legs):
         notes.append("A model has no known price, so its cost is unknown and --budget may not have held.")
+    unread = len(evidence.inbox.read) < len(evidence.inbox.holds)
+    if settings.local and run.label not in LOCAL and unread and not run.error:
+        notes.append(SMALL_ENGINE)
     return Brief(
         run=run.id,
         engine=run.label,
@@ -77,4 +83,5 @@ def _outline(run: Run, evidence: Evidence) -> Brief:
         notes=tuple(notes),
         unavailable=gaps.unavailable(evidence),
         extra=run.extra,
+        local=settings.local,
     )

@@ -10,7 +10,7 @@ import importlib
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from dayflow.checkout import has, need
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from dayflow.brief import Brief
     from dayflow.brief.findings import Findings
     from dayflow.run import Run
+    from dayflow.run.local import LocalServer
     from dayflow.settings import Settings
     from dayflow.sources.records import Loaded, Task
     from dayflow.store import Schema
@@ -98,6 +99,8 @@ def engine(module: str) -> Engine:
             from dayflow.orchestrate import find
         case "dayflow.shard":
             from dayflow.shard.engine import find
+        case "dayflow.local":
+            from dayflow.local.engine import find
         case _:  # one of your own, which you have added to ENGINES
             find = loaded.find
     return find
@@ -106,9 +109,26 @@ def engine(module: str) -> Engine:
 def choose_engine(run: Run) -> str:
     if not has("dayflow.shard"):
         return run.settings.engine
+    if server := run.endpoint.local:
+        from dayflow.local.fitting import engine_on
+
+        return engine_on(server, run)
     from dayflow.shard.choose import engine_for
 
     return engine_for(run)
+
+
+def local_server(settings: Settings) -> LocalServer:
+    need("dayflow.local", "--local")
+    from dayflow.local.server import find
+
+    return find(settings)
+
+
+def try_local(settings: Settings) -> tuple[Literal["ok", "warning"], str]:
+    from dayflow.local.trial import try_out
+
+    return try_out(local_server(settings))
 
 
 def amendments() -> Iterator[Amendment]:

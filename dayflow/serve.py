@@ -150,14 +150,14 @@ class Service:
                 try:
                     fields = await tool.work(settings, watch, **dict(arguments))
                 finally:  # a call that fails or is cancelled is billed too
-                    self.left -= sum(charge(leg) for leg in legs)
+                    self.left -= 0 if settings.local else sum(charge(leg) for leg in legs)
         except DayflowError as error:
             fields = {"error": one_line(str(error))}
         return tool.result.model_validate(fields | self.bill(legs))
 
     def bill(self, legs: list[Leg]) -> dict[str, Any]:
         return {
-            "notice": UNTRUSTED if self.first.live else f"{UNTRUSTED} {OFFLINE}",
+            "notice": f"{UNTRUSTED} {OFFLINE}" if self.first.mode == "offline" else UNTRUSTED,
             "live": self.first.live,
             "cost_usd": total_cost(legs),
             "budget_left_usd": round(max(self.left, 0), 10),

@@ -77,6 +77,7 @@ class Brief:
     extra: Mapping[str, Any] = field(default_factory=dict)  # more fields for the JSON
     gaps: Mapping[str, str] = field(default_factory=dict)  # by section: a key of GAPS, or a failure's code
     events: tuple[Event, ...] = ()  # for a format that draws the day
+    local: bool = False
 
     @property
     def title(self) -> str:
@@ -107,7 +108,7 @@ class Brief:
     @property
     def caveats(self) -> tuple[str, ...]:
         """The notes, and for an offline run the reminder that it is one."""
-        return self.notes if self.live else (*self.notes, OFFLINE)
+        return self.notes if self.live or self.local else (*self.notes, OFFLINE)
 
     def shown(self) -> Iterator[tuple[str, tuple[Item, ...], str]]:
         """For every format alike: a heading, its items, and a last line if it needs one."""
@@ -142,6 +143,7 @@ class Brief:
             "engine": self.engine,
             "date": self.day.isoformat(),
             "live": self.live,
+            "local": self.local,
             "brief": self.as_markdown(),
             "needs_reply": self.needs_reply,
             "deadlines": self.deadlines,

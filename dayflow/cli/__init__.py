@@ -22,7 +22,7 @@ from dayflow.text import visible
 COMMANDS = (
     *("brief", "review", "done", "why", "mark", "ask", "reply", "resume", "init", "doctor"),
     *("lesson", "exercise", "tool", "runs", "trace", "compare", "eval", "redteam", "arena"),
-    *("serve", "offline"),
+    *("serve", "offline", "replay"),
 )
 
 

@@ -26,7 +26,7 @@ def ask(
     from dayflow.cli.progress import progress
     from dayflow.teams import answer_question, route_by_words
 
-    with progress(verbose, live=settings.live) as watch:
+    with progress(verbose, live=settings.live, local=settings.local) as watch:
         choose = route_by_words if router == "code" else None
         result = asyncio.run(answer_question(settings, question, router=choose, watch=watch))
 
@@ -38,8 +38,8 @@ def ask(
             render.hanging(out, "", Text(line))
         saving = " (chosen by code, which saved the triage agent's request)" if choose else ""
         out.print(f"\nRoute: {' → '.join(result.route)}{saving}", style="dim")
-        for note in result.notes + (() if result.live else (OFFLINE,)):
+        for note in result.notes + (() if result.live or result.local else (OFFLINE,)):
             render.hanging(out, "! ", Text(one_line(note), style="yellow"))
-        render.show_legs(out, result.legs, result.seconds, result.live)
+        render.show_legs(out, result.legs, result.seconds, result.live, result.local)
     if result.error:
         raise DayflowError(result.error)

@@ -42,19 +42,19 @@ def brief(
         check_output(output, settings.locations)
         check_output(partial_beside(output), settings.locations)
 
-    with progress(verbose, plain=ask, live=settings.live) as watch:
+    with progress(verbose, plain=ask, live=settings.live, local=settings.local) as watch:
         result = asyncio.run(write_brief(settings, watch=watch, ask=asker))
 
     # A failed run leaves the last good brief where it is.
     file = io.StringIO() if output and not result.error else sys.stdout
     if format == "text":
         render.show_brief(render.console(file=file), result)
-        render.show_legs(render.console(file=file), result.legs, result.seconds, result.live)
+        render.show_legs(render.console(file=file), result.legs, result.seconds, result.live, result.local)
     elif format == "json":
         print(json.dumps(result.as_json(), indent=2), file=file)
     else:
         file.write(as_html(result) if format == "html" else result.as_markdown())
-        render.show_legs(render.console(stderr=True), result.legs, result.seconds, result.live)
+        render.show_legs(render.console(stderr=True), result.legs, result.seconds, result.live, result.local)
     if result.error:
         raise DayflowError(result.error)
     if output and isinstance(file, io.StringIO):

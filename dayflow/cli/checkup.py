@@ -40,7 +40,7 @@ def examine(flags: config.Options) -> Iterator[Finding]:
                 yield Finding(kind, "warning", "Not set up. Add it with `dayflow init`.")
             yield from (check_source(kind, location, settings) for location in locations)
     yield check_store(settings)
-    yield check_key(settings)
+    yield check_local(settings) if settings.local else check_key(settings)
     yield check_harness(settings)
 
 
@@ -155,6 +155,15 @@ def _try_key(settings: Settings) -> Finding:
         return _failed("key", error)
     price = "an unknown price" if cost is None else f"${cost:.5f}"
     return Finding("key", "ok", f"{settings.specialist_model} answered one request, for {price}.")
+
+
+def check_local(settings: Settings) -> Finding:
+    from dayflow import features
+
+    try:
+        return Finding("local", *features.try_local(settings))
+    except DayflowError as error:
+        return _failed("local", error)
 
 
 def check_harness(settings: Settings) -> Finding:

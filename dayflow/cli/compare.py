@@ -34,7 +34,7 @@ def compare(
     from dayflow.cli.progress import progress
     from dayflow.evals.compare import available, choose, compare
 
-    names = list(dict.fromkeys(engines.replace(",", " ").split())) or available()
+    names = list(dict.fromkeys(engines.replace(",", " ").split())) or available() + ["auto"] * settings.local
     for name in names:
         if name not in ENGINES:
             raise UsageError(f"There is no engine {name!r}. Choose from {', '.join(available())}.")
@@ -46,9 +46,9 @@ def compare(
         compare_sizes(settings, names, sizes, chart, format)
         return
 
-    with progress(verbose, live=settings.live) as watch:
+    with progress(verbose, live=settings.live, local=settings.local) as watch:
         briefs = asyncio.run(compare(settings, names, watch))
-    timed = settings.pace or settings.live
+    timed = settings.pace or settings.mode != "offline"
     choice, sentence = choose(briefs, timed)
     if format == "json":
         render.print_json(
@@ -61,7 +61,7 @@ def compare(
         out.print(f"\n{sentence}", style="bold")
         if not timed:
             out.print("Time is not judged, since offline replies are instant. Add --pace.", style="dim")
-        if not settings.live:
+        if settings.mode == "offline":
             out.print(render.ESTIMATES, style="dim")
             out.print(
                 "The same rules read for every engine: this does not show how well Claude reads.",
@@ -80,7 +80,7 @@ def _side_by_side(out: "Console", briefs: Sequence["Brief"]) -> None:
             brief.engine,
             str(len(brief.legs)),
             f"{sum(leg.tokens for leg in brief.legs):,}",
-            dollars(brief.cost_usd),
+            "-" if brief.local else dollars(brief.cost_usd),
             f"{brief.seconds:.1f}s",
             f"{brief.read} of {brief.total}",
             str(len(brief.needs_reply)),

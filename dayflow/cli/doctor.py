@@ -17,9 +17,13 @@ LIVE = Annotated[
 ]
 
 
-@with_settings(SOURCES, {"live": LIVE}, {name: MODELS[name] for name in ("specialist_model", "timeout")})
+@with_settings(
+    SOURCES,
+    {"live": LIVE},
+    {name: MODELS[name] for name in ("local", "local_url", "model", "specialist_model", "timeout")},
+)
 def doctor(flags: Options, format: TextOrJson = "text") -> None:
-    """Check the config, sources, store, key and harness."""
+    """Check the config, sources, store, key or local model, and harness."""
     from dayflow.cli.render import print_json
 
     findings = []

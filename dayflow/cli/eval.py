@@ -49,7 +49,7 @@ def eval(
         raise UsageError(f"--min-recall cannot be {min_recall:g}. Give a share from 0 to 1, such as 0.9.")
     # Your own mail is scored only when --set names it.
     name = name or (usual if (usual := os.environ.get("DAYFLOW_INBOX", "")) in SAMPLES else "large")
-    when = config.resolve(inbox=name, date=date, tz=tz)
+    when = config.resolve(live=False, inbox=name, date=date, tz=tz)
 
     done: list[Trial] = []
     stop: DayflowError | KeyboardInterrupt | None = None
@@ -60,7 +60,7 @@ def eval(
             raise UsageError("Nothing in this set needs a reply, so it has no recall. Drop --min-recall.")
         likely = _state_cost(evalset, names, repeat) if settings.live else {}
         try:
-            with progress(verbose, live=settings.live) as watch:
+            with progress(verbose, live=settings.live, local=settings.local) as watch:
                 done.extend(trials(evalset, names, repeat, likely, watch))
         except (DayflowError, KeyboardInterrupt) as error:
             if not done:

@@ -30,6 +30,7 @@ ROWS: dict[str, tuple[str, Callable[[float], str]]] = {
     "read": ("mail read", percent),
     "cost_usd": ("dollars a run", dollars),
     "seconds": ("time a run", "{:.1f}s".format),
+    "server_seconds": ("the server's time", "{:.1f}s".format),
 }
 
 
@@ -38,7 +39,7 @@ def show(out: Console, result: Json) -> None:
     due = "deadlines not labelled" if about["deadlines"] is None else count(about["deadlines"], "deadline")
     contents = f"{count(about['messages'], 'message')}, {about['needs_reply']:,} needing a reply, {due}"
     out.print(one_line(f"Set {about['name']}: {contents}"), style="bold")
-    _scores(out, engines)
+    _scores(out, engines, "cost_usd" if result["local"] else "server_seconds")
     for entry in engines:
         for error, times in Counter(run["error"] for run in entry["runs"] if run["error"]).items():
             line = f"{entry['engine']}{_how_often(times, entry)}: {error}"
@@ -55,9 +56,11 @@ def show(out: Console, result: Json) -> None:
         hanging(out, "! ", Text(one_line(note), style="dim"))
 
 
-def _scores(out: Console, engines: list[Json]) -> None:
+def _scores(out: Console, engines: list[Json], without: str) -> None:
     scores = table(("",), [entry["engine"] for entry in engines])
     for name, (title, form) in ROWS.items():
+        if name == without:
+            continue
         absent = "unknown" if name == "cost_usd" else "-"
         scores.add_row(title, *(absent if entry[name] is None else form(entry[name]) for entry in engines))
         if any(len(entry["runs"]) > 1 for entry in engines):
@@ -105,7 +108,7 @@ def _notes(result: Json) -> Iterator[str]:
         yield "Figures are means. Across runs: the lowest and the highest on this same mail."
         if result["live"]:
             yield "Repeats may share the prompt cache, so the highest cost is the nearest to a morning's."
-        else:
+        elif not result["local"]:
             yield "Offline runs differ only in time, unless --fault breaks some."
     if result["engines"][0]["recall_interval"]:
         requests = count(result["set"]["needs_reply"], "request")
@@ -115,5 +118,5 @@ def _notes(result: Json) -> Iterator[str]:
     yield from result["notes"]
     if result["live"]:
         yield f"Spent in all: {dollars(result['cost_usd'])}."
-    else:
+    elif not result["local"]:
         yield ESTIMATES

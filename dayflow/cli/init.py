@@ -16,7 +16,7 @@ from typer import Option, echo
 from dayflow import checkout, sources
 from dayflow.cli import checkup
 from dayflow.cli.doctor import show, wrapped
-from dayflow.cli.options import SOURCES, with_settings
+from dayflow.cli.options import MODELS, SOURCES, with_settings
 from dayflow.cli.output import destination
 from dayflow.errors import BadFile, SourceError, UsageError
 from dayflow.settings import ENGINES, SAMPLE_INBOXES, Settings, config, paths
@@ -31,9 +31,10 @@ KINDS = {
 }
 PASSWORD_WANTED = ("no_password", "login_failed", "auth_failed")
 INBOX = Annotated[str | None, Option(help="Your own mail.", metavar="SOURCE", show_default=False)]
+LOCAL = {name: MODELS[name] for name in ("local", "local_url", "model")}
 
 
-@with_settings({name: SOURCES[name] for name in SOURCES if name != "date"}, {"inbox": INBOX})
+@with_settings({name: SOURCES[name] for name in SOURCES if name != "date"}, {"inbox": INBOX}, LOCAL)
 def init(
     flags: config.Options,
     force: Annotated[bool, Option("--force", help="Save a source although its server fails.")] = False,
@@ -41,7 +42,7 @@ def init(
     """Set up your own mail, calendar and tasks. With no options, it asks."""
     path = paths.config_file()
     saved = config.read_file(path)
-    given = {name: value for name, value in flags.items() if value}
+    given = {name: value for name, value in flags.items() if value or value is False}
     if saved.get("inbox") in SAMPLE_INBOXES:
         del saved["inbox"]
     setup = Setup(saved | given, asking=not given, force=force)
@@ -52,6 +53,12 @@ def init(
     for kind in KINDS:
         if setup.asking or kind in given:
             setup.choose(kind)
+    if setup.asking and checkout.has("dayflow.local"):
+        setup.ask_local()
+    elif setup.options.get("local") and given.keys() & LOCAL and not setup.local_works() and not force:
+        raise UsageError("The local model failed its test. To save it all the same, add --force.")
+    if saved.get("local") and not setup.options.get("local") and "model" not in given:
+        setup.options.pop("model", None)  # the API has no model of that name
     options = {name: value for name, value in setup.options.items() if value != []}
     if not options.keys() & KINDS:
         raise UsageError("No source was named, so nothing was saved. Give an inbox, a calendar or tasks.")
@@ -66,7 +73,12 @@ def init(
         setup.reminders.append(f"{checkup.NO_ME} Add it with `dayflow init --me ADDRESS`.")
     for reminder in dict.fromkeys(setup.reminders):
         say(f"! {reminder}")
-    say("Next: `dayflow brief`. It is offline and free until you add --live.")
+    mode = (
+        "Your local model will read the mail."
+        if settings.local
+        else "It is offline and free until you add --live."
+    )
+    say(f"Next: `dayflow brief`. {mode}")
 
 
 @dataclass
@@ -79,7 +91,7 @@ class Setup:
     @property
     def settings(self) -> Settings:
         """For testing one source. The others may not be settled yet."""
-        others = {name: value for name, value in self.options.items() if name not in KINDS}
+        others = {name: value for name, value in self.options.items() if name not in KINDS and value != []}
         return config.settings_from(others | {"inbox": os.devnull})
 
     def ask_owner(self) -> None:
@@ -101,6 +113,28 @@ class Setup:
                 return
             say("Give an IANA zone, such as Europe/Berlin.")
             usual = ""
+
+    def ask_local(self) -> None:
+        echo()
+        say("A model on your own machine can read your mail, with no key. It needs a server such as Ollama.")
+        before = dict(self.options)
+        usual, known = ("yes", before.get("model", "")) if before.get("local") else ("no", "")
+        while ask("Use a local model", usual).lower().startswith("y"):
+            url = ask("Its server", str(before.get("local_url", Settings.local_url))) or Settings.local_url
+            model = ask("Its name, if the server has several", str(known))
+            self.options |= {"local": True, "local_url": url, "model": model or []}
+            if self.local_works() or self.options == {"model": []} | before:  # a server may just be off
+                return
+            self.options, usual = dict(before), "no"
+        self.options.pop("local", None)
+
+    def local_works(self) -> bool:
+        try:
+            finding = checkup.check_local(self.settings)
+        except UsageError as error:
+            finding = checkup.Finding("local", "failed", str(error))
+        show(finding)
+        return finding.status != "failed"
 
     def choose(self, kind: str) -> None:
         """Go through the sources of this kind that are named already, then ask for more."""

@@ -46,7 +46,7 @@ def offline(
         raise UsageError(f"Cannot listen on port {port}: {error.strerror}. Try --port 0.") from error
     with model, suppress(KeyboardInterrupt):
         if command:
-            raise Exit(_run(command, _environment(model.url)))
+            raise Exit(run_command(command, _environment(model.url)))
         print(model.url, flush=True)
         print("Set ANTHROPIC_BASE_URL to this address, with any ANTHROPIC_API_KEY.", file=sys.stderr)
         if until_eof:
@@ -66,7 +66,7 @@ def _environment(url: str) -> dict[str, str]:
     return {name: value for name, value in (os.environ | ours).items() if ours.get(name) != ""}
 
 
-def _run(command: list[str], env: dict[str, str]) -> int:
+def run_command(command: list[str], env: dict[str, str]) -> int:
     """Returns its exit code as a shell would: 128 plus the signal's number, if a signal ended it."""
     program, *args = command
     try:

@@ -29,6 +29,8 @@ SOURCES = {
 }
 MODELS = {
     "live": _option(bool, "Use the real API: this spends money and sends your mail.", "--live/--offline"),
+    "local": _option(bool, "Use a model server on your own machine.", "--local/--no-local"),
+    "local_url": _option(str, f"That server. Default: {Settings.local_url}.", metavar="URL"),
     "model": _option(str, f"The large model. Default: {Settings.model}.", metavar="NAME"),
     "specialist_model": _option(
         str, f"The small model. Default: {Settings.specialist_model}.", metavar="NAME"

@@ -77,17 +77,18 @@ def _listed(items: Sequence[Item], last: str) -> str:
 
 def _costs(brief: Brief) -> str:
     def row(name: str, legs: Sequence[Leg], seconds: float, detail: str = "") -> str:
-        cells = "".join(f"<td>{figure}</td>" for figure in render.figures(legs, seconds))
+        cells = "".join(f"<td>{figure}</td>" for figure in render.figures(legs, seconds, brief.local))
         return f"<tr><th>{text(name)} <small>{text(detail)}</small></th>{cells}</tr>\n"
 
-    headings = "".join(f"<th>{h}</th>" for h in ("leg", "turns", "in", "cached", "out", "dollars", "time"))
+    headings = "".join(f"<th>{h}</th>" for h in ("leg", *render.headings(brief.local)))
     rows = "".join(
         row(leg.name + (f" ✗ {leg.error}" if leg.error else ""), [leg], leg.seconds, leg.model)
         for leg in brief.legs
     )
     total = row("total", brief.legs, brief.seconds)
     table = f"<table><thead><tr>{headings}</tr></thead><tbody>{rows}</tbody><tfoot>{total}</tfoot></table>"
-    estimates = "" if brief.live else f'<p class="quiet">{render.ESTIMATES}</p>'
+    footnote = render.UNPRICED if brief.local else render.ESTIMATES
+    estimates = "" if brief.live else f'<p class="quiet">{footnote}</p>'
     return f'<div class="costs">{table}</div>{estimates}'
 
 

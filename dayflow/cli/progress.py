@@ -14,7 +14,9 @@ from dayflow.text import count, one_line
 
 
 @contextmanager
-def progress(verbose: bool = False, plain: bool = False, live: bool = False) -> Iterator[Watcher]:
+def progress(
+    verbose: bool = False, plain: bool = False, live: bool = False, local: bool = False
+) -> Iterator[Watcher]:
     """`plain` keeps the terminal free, for a run that may ask the person something."""
     legs: list[Leg] = []
     began = time.monotonic()
@@ -27,11 +29,12 @@ def progress(verbose: bool = False, plain: bool = False, live: bool = False) -> 
         if event == "start":
             legs.append(leg)
             line = f"{leg.name}: started on {leg.model}"
-        elif event == "call":
+        elif event in ("call", "progress"):
             line = f"{leg.name}: {one_line(detail)}"
         else:
+            cost = f"{leg.seconds:.1f}s" if local else dollars(leg.cost_usd)
             outcome = f"failed ({leg.error})" if leg.error else "done"
-            line = f"{leg.name}: {outcome} after {count(leg.turns, 'turn')}, {dollars(leg.cost_usd)}"
+            line = f"{leg.name}: {outcome} after {count(leg.turns, 'turn')}, {cost}"
         if verbose or (not animated and event != "call"):
             err.print(line, style="dim", no_wrap=True, overflow="ellipsis")
         running[id(leg)] = line
@@ -46,5 +49,5 @@ def progress(verbose: bool = False, plain: bool = False, live: bool = False) -> 
             yield watch
     except KeyboardInterrupt:
         if legs:  # there will be no result, but there is a bill
-            show_legs(err, legs, time.monotonic() - began, live)
+            show_legs(err, legs, time.monotonic() - began, live, local)
         raise

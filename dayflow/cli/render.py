@@ -14,6 +14,7 @@ from dayflow.run.legs import Leg, total_cost
 from dayflow.text import one_line
 
 ESTIMATES = "Offline: tokens are estimated, and dollars are those tokens at list prices."
+UNPRICED = "Local: nothing has a price, so --timeout bounds each leg, and --budget does not."
 MOST_LEGS = 16
 
 
@@ -66,9 +67,9 @@ def hanging(out: Console, mark: str, text: Text) -> None:
         out.print(Text(" " * len(mark) if number else mark) + line)
 
 
-def show_legs(out: Console, legs: Sequence[Leg], seconds: float, live: bool) -> None:
+def show_legs(out: Console, legs: Sequence[Leg], seconds: float, live: bool, local: bool = False) -> None:
     """`in` is every prompt token that was not read from the cache, so in + cached + out is the whole bill."""
-    costs = table(("leg", "model"), ("turns", "in", "cached", "out", "dollars", "time"))
+    costs = table(("leg", "model"), headings(local))
     groups = [(leg.name + (" ✗" if leg.error else ""), [leg]) for leg in legs]
     if len(legs) > MOST_LEGS:
         middle = legs[MOST_LEGS - 3 : -2]
@@ -77,21 +78,29 @@ def show_legs(out: Console, legs: Sequence[Leg], seconds: float, live: bool) -> 
         models = {leg.model.removeprefix("claude-") for leg in group}
         span = max(leg.started + leg.seconds for leg in group) - min(leg.started for leg in group)
         style = "red" if any(leg.error for leg in group) else None
-        costs.add_row(name, ", ".join(sorted(models)), *figures(group, span), style=style)
-    costs.add_row("total", "", *figures(legs, seconds), style="bold")
+        costs.add_row(name, ", ".join(sorted(models)), *figures(group, span, local), style=style)
+    costs.add_row("total", "", *figures(legs, seconds, local), style="bold")
     out.print()
     out.print(costs)
     if failed := [f"{leg.name} ({leg.error})" for leg in legs if leg.error]:
         more = f" and {len(failed) - 5} more" if len(failed) > 5 else ""
-        out.print(f"✗ Failed, and billed for what it used: {', '.join(failed[:5])}{more}.", style="red")
+        out.print(
+            f"✗ Failed{'' if local else ', and billed for what it used'}: {', '.join(failed[:5])}{more}.",
+            style="red",
+        )
     if not live:
-        out.print(ESTIMATES, style="dim")
+        out.print(UNPRICED if local else ESTIMATES, style="dim")
 
 
-def figures(legs: Sequence[Leg], seconds: float) -> Iterable[str]:
+def headings(local: bool) -> list[str]:
+    return ["turns", "in", "cached", "out", *(() if local else ("dollars",)), "time"]
+
+
+def figures(legs: Sequence[Leg], seconds: float, local: bool = False) -> Iterable[str]:
     yield str(sum(leg.turns for leg in legs))
     yield f"{sum(leg.input_tokens + leg.cache_write_tokens for leg in legs):,}"
     yield f"{sum(leg.cache_read_tokens for leg in legs):,}"
     yield f"{sum(leg.output_tokens for leg in legs):,}"
-    yield dollars(total_cost(legs))
+    if not local:
+        yield dollars(total_cost(legs))
     yield f"{seconds:.1f}s"

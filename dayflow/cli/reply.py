@@ -50,7 +50,10 @@ def follow(
             return asyncio.run(work())
     except KeyboardInterrupt:
         if run.bill.legs:
-            render.show_legs(render.console(stderr=True), run.bill.legs, run.bill.seconds, run.settings.live)
+            bill, settings = run.bill, run.settings
+            render.show_legs(
+                render.console(stderr=True), bill.legs, bill.seconds, settings.live, settings.local
+            )
             if not spare.stands_in_for(run.store):
                 _say(f"To go on: {_resume_command(run)}")
         raise
@@ -83,10 +86,10 @@ def show(run: "Run", drafted: "Drafted", format: str) -> None:
     from dayflow.brief import OFFLINE
     from dayflow.cli import render
 
-    result, live = drafted.result, run.settings.live
+    result, live, local = drafted.result, run.settings.live, run.settings.local
     drafted = replace(drafted, notes=(*drafted.notes, *run.notes))
     if format == "json":
-        render.print_json(drafted.as_json() | {"live": live, "seconds": run.bill.seconds})
+        render.print_json(drafted.as_json() | {"live": live, "local": local, "seconds": run.bill.seconds})
     else:
         out = render.console()
         if said := result.question or drafted.draft:
@@ -101,9 +104,9 @@ def show(run: "Run", drafted: "Drafted", format: str) -> None:
             out.print(
                 f"Nothing has been sent. Proposal {drafted.proposal} waits in `{_review_command(run)}`."
             )
-        for note in drafted.notes + (() if live else (OFFLINE,)):
+        for note in drafted.notes + (() if live or local else (OFFLINE,)):
             render.hanging(out, "! ", Text(one_line(note), style="yellow"))
-        render.show_legs(out, result.legs, run.bill.seconds, live)
+        render.show_legs(out, result.legs, run.bill.seconds, live, local)
     if result.status == "stopped":
         cure = f"To go on: {_resume_command(run)}" if result.resumable else "Try again, or write it yourself."
         raise DayflowError(f"{result.problem} {cure}")

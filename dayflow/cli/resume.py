@@ -23,6 +23,9 @@ def resume(
     format: TextOrJson = "text",
     spans: Spans = None,
     verbose: Verbose = False,
+    local: Annotated[
+        bool, Option("--local", help="A local run goes on locally, with or without this.")
+    ] = False,
 ) -> None:
     """Go on with a reply that was interrupted."""
     from dayflow.teams import reopen, resume_reply
@@ -31,13 +34,14 @@ def resume(
         if answer is not None:
             raise UsageError("Name the run that --answer is for. `dayflow resume` alone lists them.")
         return _list(format)
-    given = config.resolve(live=live or None, budget=budget, pace=pace, fault=fault)
+    given = config.resolve(live=live or None, local=False, budget=budget, pace=pace, fault=fault)
     named = [*(calendar or ()), *([inbox] if inbox else [])]
     with reopen(run, given, addresses=named, budget=budget) as again:
         if live and not again.settings.live:
-            raise UsageError(
-                f"Run {again.id} began offline, and stays so. Drop --live, or start a new reply."
-            )
+            began = f"Run {again.id} began {again.settings.mode}"
+            raise UsageError(f"{began}, and stays so. Drop --live, or start a new reply.")
+        if local and not again.settings.local:
+            raise UsageError(f"Run {again.id} began {again.settings.mode}, and stays so. Drop --local.")
         if set(named) - {again.settings.inbox, *again.settings.calendars}:
             raise UsageError(f"Run {again.id} keeps its own sources. Drop --inbox and --calendar.")
         drafted = follow(again, lambda: resume_reply(again, answer, tell), spans, verbose)
@@ -57,7 +61,7 @@ def _list(format: str) -> None:
     if not found:
         out.print("No run is unfinished.")
     for each in found:
-        state, mode = each.state, "live" if each.recipe["live"] else "offline"
+        state, mode = each.state, next(filter(each.recipe.get, ("live", "local")), "offline")
         what = one_line(f"{state.swarm} {state.context.get('message_id', '')}")
         out.print(f"{each.run}  {what}, {mode}, after {count(state.requests, 'request')}", style="bold")
         where = (

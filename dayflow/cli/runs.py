@@ -28,11 +28,11 @@ def runs(
             run.id,
             run.label,
             run.scope.removeprefix("sample:"),
-            "live" if run.live else "offline",
+            "live" if run.live else "local" if run.local else "offline",
             run.error or (f"{failed} failed" if failed else "ok"),
-            render.dollars(total_cost(run.legs)),
+            "-" if run.local else render.dollars(total_cost(run.legs)),
             f"{run.seconds:.1f}s",
         )
     out.print(listing)
-    if not all(run.live for run in past):
+    if not all(run.live or run.local for run in past):
         out.print(render.ESTIMATES, style="dim")

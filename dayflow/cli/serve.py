@@ -31,8 +31,8 @@ def serve(
     from dayflow.serve import WAIT, Service
     from dayflow.serve import serve as serve_stdio
 
-    mode = "live" if settings.live else "offline"
-    print(f"Serving brief and ask over MCP: {mode}, with a budget of ${settings.budget:g}.", file=sys.stderr)
+    limit = "at no cost" if settings.local else f"with a budget of ${settings.budget:g}"
+    print(f"Serving brief and ask over MCP: {settings.mode}, {limit}.", file=sys.stderr)
     if sys.stdin.isatty():
         print("An MCP client should start this command: see docs/serve.md. Ctrl-C stops it.", file=sys.stderr)
     asyncio.run(serve_stdio(Service(lambda: config.resolve(**flags), wait or WAIT)))

@@ -29,7 +29,7 @@ def compare_sizes(
     numbers = _parse(sizes or DEFAULT_SIZES)
     if chart:
         check_chart(chart, settings.locations)
-    with progress(live=settings.live) as watch:
+    with progress(live=settings.live, local=settings.local) as watch:
         points = asyncio.run(measure(settings, engine_names, numbers, watch))
     if format == "json":
         print_json({"live": settings.live, "paced": settings.pace, "runs": [p.as_json() for p in points]})
@@ -55,6 +55,8 @@ def _parse(sizes: str) -> list[int]:
 def _caption(settings: Settings) -> str:
     if settings.live:
         return f"Live, on generated mail, with {settings.model} and {settings.specialist_model}."
+    if settings.local:
+        return "Local, on generated mail, with a model that has no price."
     timing = "Times assume a model's pace." if settings.pace else "Times leave out the model's: add --pace."
     return f"Offline: rules stood in for the model, and dollars are estimates at list prices. {timing}"
 
@@ -67,7 +69,8 @@ def _show(points: Sequence["Point"], caption: str) -> None:
     for point in points:
         brief = point.brief
         row = (f"{brief.read:,}", f"{point.found} of {len(point.planted)}", f"{point.tokens:,}")
-        cells = (*row, dollars(brief.cost_usd), f"{brief.seconds:.1f}s") if brief.legs else ("-",) * 5
+        cost = "-" if brief.local else dollars(brief.cost_usd)
+        cells = (*row, cost, f"{brief.seconds:.1f}s") if brief.legs else ("-",) * 5
         figures.add_row(point.engine + ("" if point.finished else " ✗"), f"{point.size:,}", *cells)
     out.print(figures)
     for point in points:

@@ -70,7 +70,7 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
             if deadline["due"] or deadline["what"]:
                 yield "Deadline", ": ".join(filter(None, (deadline["due"], deadline["what"])))
         reader = verdict["model"] if verdict["live"] else f"Offline rules, in place of {verdict['model']}"
-        yield "Judged by", reader
+        yield "Judged by", f"{verdict['model']}, a local model" if verdict["local"] else reader
         yield "Judged in", f"{verdict['leg']} of run {verdict['run']}"
 
 

@@ -35,7 +35,8 @@ async def compare(
         except DayflowError as error:
             if error.exit_code != 1:  # wrong usage is wrong for every engine
                 raise
-            briefs.append(Brief("", engine, settings.day, settings.live, (), 0.0, 0, 0, error=str(error)))
+            failed = Brief("", engine, settings.day, settings.live, (), 0.0, 0, 0, error=str(error))
+            briefs.append(replace(failed, local=settings.local))
     return briefs
 
 
@@ -53,6 +54,9 @@ def choose(briefs: Sequence[Brief], timed: bool) -> tuple[str | None, str]:
     if len(best) == 1:
         why = "it read and found the most" if len(briefs) > 1 else "it is the only one that ran"
         return best[0].engine, f"Choose {best[0].engine}: {why}."
+    if all(brief.local for brief in best):
+        pick = min(best, key=lambda brief: brief.seconds)
+        return pick.engine, f"Choose {pick.engine}: it is the fastest, at {pick.seconds:.1f} s."
     costs = {brief.engine: brief.cost_usd for brief in best if brief.cost_usd is not None}
     if len(costs) < len(best):
         return None, "A model has no known price, so these engines cannot be ranked by cost."

@@ -30,14 +30,20 @@ def results(evalset: EvalSet, trials: Sequence[Trial]) -> Json:
             "labelled_by": answers.labelled_by,
         },
         "live": settings.live,
-        "notes": [] if settings.live else [OFFLINE],
+        "local": settings.local,
+        "notes": {"offline": [OFFLINE], "live": [], "local": _models(trials)}[settings.mode],
         "cost_usd": total_cost(leg for trial in trials for leg in trial.brief.legs),
         "engines": [_engine(evalset, [t for t in trials if t.engine == engine]) for engine in engines],
     }
 
 
+def _models(trials: Sequence[Trial]) -> list[str]:
+    models = dict.fromkeys(leg.model for trial in trials for leg in trial.brief.legs)
+    return [f"Local scores are those of {' and '.join(models) or 'no model'}, and say nothing about Claude."]
+
+
 def _engine(evalset: EvalSet, trials: Sequence[Trial]) -> Json:
-    figures = [_figures(trial) for trial in trials]
+    figures = [_figures(trial, evalset.settings.local) for trial in trials]
     spreads = {name: across_runs(run[name] for run in figures) for name in figures[0]}
     if any(trial.brief.cost_usd is None for trial in trials):
         spreads["cost_usd"] = None
@@ -59,9 +65,10 @@ def _engine(evalset: EvalSet, trials: Sequence[Trial]) -> Json:
     }
 
 
-def _figures(trial: Trial) -> dict[str, float | None]:
+def _figures(trial: Trial, local: bool) -> dict[str, float | None]:
     scores = {name: value for name, value in vars(trial.score).items() if name != "misses"}
-    return scores | {"cost_usd": trial.brief.cost_usd, "seconds": trial.brief.seconds}
+    own_time = {"server_seconds": trial.brief.extra.get("server_seconds")} if local else {}
+    return scores | {"cost_usd": trial.brief.cost_usd, "seconds": trial.brief.seconds} | own_time
 
 
 def _trouble(trial: Trial) -> str | None:

@@ -12,9 +12,8 @@ from dayflow.errors import DayflowError
 from dayflow.evals.score import Score, score
 from dayflow.evals.sets import EvalSet
 from dayflow.run import Run, failures
+from dayflow.run.bill import NO_LIMIT
 from dayflow.run.legs import Watcher
-
-NO_LIMIT = 1e6  # dollars
 
 
 @dataclass(frozen=True)

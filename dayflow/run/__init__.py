@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from typing import Any
 from dayflow import features
 from dayflow.errors import SourceError
 from dayflow.offline import OfflineModel
-from dayflow.run.bill import Bill
+from dayflow.run.bill import NO_LIMIT, Bill
 from dayflow.run.endpoint import Endpoint, open_endpoint
 from dayflow.run.legs import Leg, Watcher
+from dayflow.run.local import LocalServer
 from dayflow.run.trace import Trace
 from dayflow.settings import Settings, config, paths
 from dayflow.sources import Sources
@@ -94,6 +95,13 @@ class Run:
     def leg(self, name: str, model: str) -> AbstractAsyncContextManager[Leg]:
         return self.bill.leg(name, model)
 
+    def go_local(self, server: LocalServer) -> None:
+        self.settings = replace(
+            self.settings, model=server.model, specialist_model=server.specialist_model, budget=NO_LIMIT
+        )
+        self.bill.go_local(server)
+        self.notes.append(server.note)
+
     def _tell(self, leg: Leg, event: str, detail: str) -> None:
         if self.watch:
             self.watch(leg, event, detail)
@@ -121,6 +129,8 @@ def start(run: Run, model: OfflineModel | None = None) -> Iterator[Run]:
     """Check the sources and the store before anything is spent; keep the record however the run ends."""
     history, transcripts = features.history(), features.transcripts()
     with within(run), open_endpoint(run.settings, model) as run.endpoint:
+        if server := run.endpoint.local:
+            run.go_local(server)
         run.sources.check()
         with history.keeping(run) if history else nullcontext():
             run.bill.began = time.monotonic()

@@ -3,11 +3,14 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from dayflow.run import failures
 from dayflow.run.legs import Leg, LegFailed, Watcher
+from dayflow.run.local import LocalServer
+
+NO_LIMIT = 1e6  # dollars
 
 
 @dataclass
@@ -18,6 +21,12 @@ class Bill:
     legs: list[Leg] = field(default_factory=list)
     timers: set[asyncio.Timeout] = field(default_factory=set)  # one for each leg under way
     began: float = field(default_factory=time.monotonic)
+    local: LocalServer | None = None
+    slots: AbstractAsyncContextManager[object] = field(default_factory=nullcontext)
+
+    def go_local(self, server: LocalServer) -> None:
+        """Nothing has a price there. Legs wait for a slot here, where their clocks have not started."""
+        self.local, self.slots, self.budget = server, asyncio.Semaphore(server.slots), NO_LIMIT
 
     @property
     def seconds(self) -> float:
@@ -29,10 +38,15 @@ class Bill:
 
     @asynccontextmanager
     async def leg(self, name: str, model: str) -> AsyncIterator[Leg]:
+        async with self.slots, self._account(name, model) as leg:
+            yield leg
+
+    @asynccontextmanager
+    async def _account(self, name: str, model: str) -> AsyncIterator[Leg]:
         """Open a leg's account, hold it to the time limit, and record how it ends."""
         if failure := failures.hopeless(self.legs):
             raise failure
-        leg = Leg(name, model, started=self.seconds)
+        leg = Leg(name, model, cost_usd=None if self.local else 0.0, started=self.seconds)
         self.legs.append(leg)
         self.tell(leg, "start", "")
         timer = asyncio.timeout(self.timeout)
@@ -44,6 +58,9 @@ class Bill:
             except TimeoutError:
                 raise failures.out_of_time(leg, self.timeout) from None
         except LegFailed as failure:
+            if self.local:
+                failure.code, problem = self.local.reword(failure)
+                failure.args = (problem,)
             leg.error, leg.problem = failure.code, str(failure)
             raise
         except asyncio.CancelledError:

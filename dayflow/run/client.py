@@ -43,7 +43,10 @@ def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
 
     trust_nobody = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # plain HTTP has no use for certificates
     http = anthropic.DefaultAsyncHttpxClient(
-        trust_env=False, verify=trust_nobody, event_hooks={"request": [own_headers_only]}
+        trust_env=False,
+        follow_redirects=False,
+        verify=endpoint.offline_url.startswith("https:") or trust_nobody,
+        event_hooks={"request": [own_headers_only]},
     )
     return anthropic.AsyncAnthropic(
         base_url=endpoint.offline_url,
@@ -51,6 +54,7 @@ def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
         max_retries=RETRIES,
         http_client=http,
         open_telemetry=False,
+        timeout=None if endpoint.local else anthropic.DEFAULT_TIMEOUT,  # the leg has a limit of its own
     )
 
 
@@ -60,6 +64,8 @@ async def send_whole(client: anthropic.AsyncAnthropic, bill: Bill, leg: Leg, **r
     for _ in range(1 + cuts.MOST):
         if bill.left <= 0:
             raise failures.out_of_budget(leg)
+        if bill.local:
+            bill.local.check_fit(leg, str([messages, request]))
         reply = await send(client, leg, messages=messages, **request)
         before, text = text, cuts.joined(text, "".join(b.text for b in reply.content if b.type == "text"))
         # A tool call that was cut off cannot be taken up again.

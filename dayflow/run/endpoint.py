@@ -1,12 +1,14 @@
-"""Where requests go. This is the only difference between an offline run and a live one."""
+"""Where requests go. This is the only difference between an offline, a live and a local run."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from dayflow import features
 from dayflow.errors import UsageError
 from dayflow.offline import OfflineModel
+from dayflow.run.local import LocalServer
 from dayflow.settings import Settings
 
 OFFLINE_KEY = "offline"
@@ -23,6 +25,7 @@ STEERING = ("ANTHROPIC_", "CLAUDE_", "OTEL_", "DISABLE_", "ENABLE_", "MAX_", "MC
 @dataclass(frozen=True)
 class Endpoint:
     offline_url: str | None  # None for the real API, reached through the SDK's usual variables
+    local: LocalServer | None = None  # if that address is the user's own server, which gets no key either
 
     def harness_env(self) -> dict[str, str]:
         """The SDK lays this over our own environment, so a variable can be blanked but not removed."""
@@ -47,6 +50,9 @@ def open_endpoint(settings: Settings, model: OfflineModel | None = None) -> Iter
     elif settings.live:
         require_key(*CREDENTIALS)
         yield Endpoint(None)
+    elif settings.local:
+        server = features.local_server(settings)
+        yield Endpoint(server.url, server)
     else:
         with OfflineModel(pace=settings.pace, faults=settings.faults, remember=0) as model:
             yield Endpoint(model.url)

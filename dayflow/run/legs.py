@@ -48,7 +48,7 @@ class Leg:
         return asdict(self)
 
 
-Watcher = Callable[[Leg, str, str], None]  # the leg; "start", "call" or "end"; and a detail
+Watcher = Callable[[Leg, str, str], None]  # the leg; "start", "call", "progress" or "end"; a detail
 
 
 class LegFailed(DayflowError):

@@ -55,6 +55,13 @@ class Settings:
     scratch: bool = False  # a measurement: it neither sees nor changes what earlier runs stored
     read_only: bool = False  # no write tool is offered, and nothing is proposed
 
+    local: bool = False  # a model server of the user's own answers
+    local_url: str = "http://127.0.0.1:11434"  # Ollama's
+
+    @property
+    def mode(self) -> Literal["offline", "live", "local"]:
+        return "live" if self.live else "local" if self.local else "offline"
+
     @property
     def kinds(self) -> tuple[Literal["read", "write"], ...]:
         """The kinds of tool that a single agent holds."""

@@ -10,23 +10,37 @@ from pathlib import Path
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
+from dayflow import checkout
 from dayflow.errors import UsageError
 from dayflow.settings import ENGINES, SAMPLE_DAY, SAMPLE_INBOXES, SAMPLE_ZONE, Settings, paths
 
 Options = dict[str, Any]
 
 SOURCES = ("inbox", "calendar", "tasks")
-FROM_ENVIRONMENT = ("inbox", "live", "model", "specialist_model")
+FROM_ENVIRONMENT = ("inbox", "live", "local", "local_url", "model", "specialist_model")
 # What the file says about the user's own data does not apply to the samples.
 ABOUT_OWN_DATA = (*SOURCES, "me", "tz", "since", "date_order")
 # Not `live`: a run spends money only when a flag or the environment says so.
-FROM_FILE = (*ABOUT_OWN_DATA, "engine", "model", "specialist_model", "budget", "timeout")
+FROM_FILE = (
+    *ABOUT_OWN_DATA,
+    "engine",
+    "model",
+    "specialist_model",
+    "budget",
+    "timeout",
+    "local",
+    "local_url",
+)
+# A local model has no price, and on a processor it may take minutes over one request.
+WHEN_LOCAL = {"engine": "auto", "timeout": 1800.0}
 
 
 def resolve(**flags: Any) -> Settings:
     """Flags go by their command-line names, and None means not given."""
     flags = {name: value for name, value in flags.items() if value not in (None, [], ())}
     environment = {n: value for n in FROM_ENVIRONMENT if (value := os.environ.get(f"DAYFLOW_{n.upper()}"))}
+    if flags.get("live") is False:  # --offline
+        flags.setdefault("local", False)
     if flags.keys() & {"calendar", "tasks"} and environment.get("inbox") in SAMPLE_INBOXES:
         del environment["inbox"]
     saved = read_file(paths.config_file())
@@ -61,7 +75,12 @@ def settings_from(options: Options, origins: Mapping[str, str] | None = None) ->
         except (ValueError, TypeError, LookupError, OSError, OverflowError):
             # A source's address may be a secret.
             given = "empty, or anything but text" if name in SOURCES else repr(options[name])
+            given = "that" if name == "local_url" else given
             raise UsageError(f"{origin(name)} cannot be {given}. Give {expected}.") from None
+
+    if local := get("local", _switch, "1 or 0"):
+        checkout.need("dayflow.local", "--local")
+        options = WHEN_LOCAL | options
 
     inbox = get("inbox", _location, "a path or an address") if "inbox" in options else None
     calendars = get("calendar", _locations, "paths or addresses", ())
@@ -93,9 +112,16 @@ def settings_from(options: Options, origins: Mapping[str, str] | None = None) ->
         timeout=get("timeout", _positive, "a number of seconds above 0"),
         pace=bool(options.get("pace")),
         faults=_faults(options.get("fault", ())),
+        local=local,
+        local_url=get("local_url", _server, "an address with no password, such as http://127.0.0.1:8080"),
     )
-    if settings.live and settings.faults:
-        raise UsageError(f"--fault works on the offline model only. Drop --fault or {origin('live')}.")
+    if settings.live and local:
+        raise UsageError(
+            f"A run cannot be both live ({origin('live')}) and local ({origin('local')}). "
+            "Drop one, or add --no-local to send your mail to the API."
+        )
+    if settings.mode != "offline" and settings.faults:
+        raise UsageError(f"--fault works on the offline model only. Drop --fault or {origin(settings.mode)}.")
     return settings
 
 
@@ -156,6 +182,14 @@ def _model(value: str) -> str:
     if not re.fullmatch(r"\w[\w.:/@\[\]-]*", value, re.ASCII):
         raise ValueError
     return value
+
+
+def _server(value: str) -> str:
+    """Servers print their address with or without the scheme and the /v1."""
+    found = re.fullmatch(r"(https?://)?([\w.-]+|\[[\da-f:]+\])(:\d+)?((?:/[\w.~-]+)*)/?", value, re.ASCII)
+    if not found or int((found[3] or ":0")[1:]) > 65535:
+        raise ValueError
+    return f"{found[1] or 'http://'}{found[2]}{found[3] or ''}{found[4].removesuffix('/v1')}"
 
 
 def _positive(value: float) -> float:

@@ -28,6 +28,7 @@ SCHEMA = Schema(
             PRIMARY KEY (scope, mail, reader)
         )""",
         "ALTER TABLE verdicts ADD COLUMN more_deadlines TEXT NOT NULL DEFAULT '[]'",
+        "ALTER TABLE verdicts ADD COLUMN local INTEGER NOT NULL DEFAULT 0",
     ),
 )
 
@@ -40,6 +41,7 @@ class Origin:
     leg: str
     at: str
     reader: str
+    local: bool = False
 
 
 def mail_key(message: Message) -> str:
@@ -50,30 +52,37 @@ def mail_key(message: Message) -> str:
 def reader_key(settings: Settings, schema: object = None) -> str:
     """Who judged, and on what instructions. `--live` aimed at a stand-in is not the real API either."""
     endpoint = os.environ.get("ANTHROPIC_BASE_URL", "") if settings.live else "offline"
+    if settings.local:
+        endpoint = f"local {settings.local_url}"
     return _hash(endpoint, settings.specialist_model, prompts.TRIAGE, prompts.PAGE, schema or prompts.SCHEMA)
 
 
-def load(store: Path, settings: Settings, messages: Iterable[Message]) -> dict[str, Verdict]:
-    """The verdict of today's reader on each of these messages that has one, by id."""
+def load(
+    store: Path, settings: Settings, messages: Iterable[Message], method: object = None
+) -> dict[str, Verdict]:
+    """The verdict of today's reader on each of these messages that has one, by id.
+
+    `method` is for an engine that asks in a way of its own, and stands for that way.
+    """
     with transaction(store, SCHEMA) as db:
         rows = db.execute(
             "SELECT * FROM verdicts WHERE scope = ? AND reader IN (?, ?) ORDER BY rowid",
-            (settings.scope, reader_key(settings), reader_key(settings, FIRST_SCHEMA)),
+            (settings.scope, reader_key(settings, method), reader_key(settings, method or FIRST_SCHEMA)),
         )
         stored = {row["mail"]: row for row in rows}
     return {message.id: _verdict(row) for message in messages if (row := stored.get(mail_key(message)))}
 
 
-def save(run: Run, leg: Leg, verdicts: Mapping[str, Verdict]) -> None:
+def save(run: Run, leg: Leg, verdicts: Mapping[str, Verdict], method: object = None) -> None:
     """A shard's verdicts, all or none. If two runs judge the same mail at once, the first stands."""
-    scope, reader = run.settings.scope, reader_key(run.settings)
+    scope, reader = run.settings.scope, reader_key(run.settings, method)
     origin = (leg.model, run.settings.live, run.id, leg.name, now())
     with transaction(run.store, SCHEMA) as db:
         for id, verdict in verdicts.items():
             key = (scope, mail_key(run.sources.messages[id]), reader)
             *fields, more = verdict.model_dump(mode="json").values()
-            row = (*key, *fields, *origin, json.dumps(more))
-            db.execute(f"INSERT OR IGNORE INTO verdicts VALUES (?{', ?' * 13})", row)
+            row = (*key, *fields, *origin, json.dumps(more), run.settings.local)
+            db.execute(f"INSERT OR IGNORE INTO verdicts VALUES (?{', ?' * 14})", row)
 
 
 def history(store: Path, scope: str, message: Message) -> list[tuple[Verdict, Origin]]:
@@ -84,16 +93,20 @@ def history(store: Path, scope: str, message: Message) -> list[tuple[Verdict, Or
             (scope, mail_key(message)),
         ).fetchall()
     return [
-        (_verdict(r), Origin(r["model"], bool(r["live"]), r["run"], r["leg"], r["at"], r["reader"]))
+        (
+            _verdict(r),
+            Origin(r["model"], bool(r["live"]), r["run"], r["leg"], r["at"], r["reader"], bool(r["local"])),
+        )
         for r in rows
     ]
 
 
 def exist(store: Path, settings: Settings) -> bool:
-    """Offline verdicts do not count for a live run."""
+    """Offline verdicts do not count for a live run, and local ones count for neither."""
     with transaction(store, SCHEMA) as db:
         found = db.execute(
-            "SELECT 1 FROM verdicts WHERE scope = ? AND live = ?", (settings.scope, settings.live)
+            "SELECT 1 FROM verdicts WHERE scope = ? AND live = ? AND NOT local",
+            (settings.scope, settings.live),
         )
         return found.fetchone() is not None
 

@@ -29,6 +29,7 @@ SCHEMA = Schema(
             cost_usd REAL, started REAL NOT NULL, seconds REAL NOT NULL, error TEXT, problem TEXT,
             PRIMARY KEY (run, position)
         )""",
+        "ALTER TABLE runs ADD COLUMN local INTEGER NOT NULL DEFAULT 0",
     ),
 )
 
@@ -44,6 +45,7 @@ class PastRun:
     seconds: float
     error: str | None
     legs: tuple[Leg, ...]
+    local: bool = False
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -53,6 +55,7 @@ class PastRun:
             "scope": self.scope,
             "date": self.day,
             "live": bool(self.live),
+            "local": bool(self.local),
             "cost_usd": total_cost(self.legs),
             "seconds": self.seconds,
             "error": self.error,
@@ -97,7 +100,7 @@ def record(run: Run) -> None:
     ended, settings, seconds = now(), run.settings, run.bill.seconds
     row = (run.id, ended, run.label, settings.scope, str(settings.day), settings.live, seconds, run.error)
     with transaction(settings.store, SCHEMA) as db:
-        db.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        db.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, settings.local))
         db.execute("DELETE FROM legs WHERE run = ?", (run.id,))
         for position, leg in enumerate(run.bill.legs):
             values = {"run": run.id, "position": position, **leg.as_json()}

@@ -72,6 +72,7 @@ class Answer:
     live: bool
     error: str | None = None  # why there is no answer
     notes: tuple[str, ...] = ()
+    local: bool = False
 
     @property
     def cost_usd(self) -> float | None:
@@ -101,4 +102,6 @@ async def answer_question(
         except HandoffFailed as failure:
             result, problem, run.error = failure.result, str(failure), failure.code
     route, legs, notes = tuple(result.route), tuple(result.legs), tuple(run.notes)
-    return Answer(run.id, result.answer, route, legs, run.bill.seconds, settings.live, problem, notes)
+    return Answer(
+        run.id, result.answer, route, legs, run.bill.seconds, settings.live, problem, notes, settings.local
+    )

@@ -14,13 +14,14 @@ from dayflow.settings import SAMPLE_INBOXES, Settings
 from dayflow.sources.secrets import is_reference
 
 AS_THEY_ARE = ("live", "model", "specialist_model", "budget", "timeout", "date_order", "pace")
+LOCAL = ("local", "local_url")  # an older recipe lacks these
 WITHHELD = "withheld:"
 
 
 def of(run: Run) -> dict[str, Any]:
     settings = run.settings
     inbox = settings.inbox
-    return {name: getattr(settings, name) for name in AS_THEY_ARE} | {
+    return {name: getattr(settings, name) for name in (*AS_THEY_ARE, *LOCAL)} | {
         "inbox": _storable(run.id, inbox) if inbox and inbox not in SAMPLE_INBOXES else inbox,
         "calendars": [_storable(run.id, location) for location in settings.calendars],
         "tasks": [_storable(run.id, location) for location in settings.tasks],
@@ -47,6 +48,7 @@ def settings_of(run_id: str, recipe: dict[str, Any], base: Settings, addresses: 
     return replace(
         base,
         **{name: recipe[name] for name in AS_THEY_ARE},
+        **{name: recipe.get(name, getattr(Settings, name)) for name in LOCAL},
         inbox=recipe["inbox"] and recall(recipe["inbox"], "inbox"),
         calendars=tuple(recall(stored, "calendar") for stored in recipe["calendars"]),
         tasks=tuple(recall(stored, "tasks") for stored in recipe["tasks"]),

@@ -1,0 +1,133 @@
+"""A loopback server that gives a real model's recorded answers again, and can record more.
+
+An answer is found by a hash of the question, so a changed prompt finds none and cannot pass on stale ones.
+"""
+
+import hashlib
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from dayflow import checkout
+from dayflow.errors import UsageError
+
+Json = dict[str, Any]
+
+BUNDLED = checkout.FIXTURES / "local" / "smollm3.jsonl"
+UNRECORDED = "This question is not in the recording"
+
+
+@dataclass
+class Recording:
+    """A file of JSON lines. The first says who answered, and each of the others is an answer."""
+
+    path: Path
+    about: Json
+    answers: dict[str, Json]
+    source: str | None = None  # a server to ask, where the file has no answer
+    unrecorded: list[str] = field(default_factory=list)
+
+    def get(self, path: str) -> tuple[int, Json]:
+        pages: dict[str, Json] = {
+            "/v1/models": {"data": [{"id": self.about["model"]}]},
+            "/props": {"default_generation_settings": {"n_ctx": self.about["context"]}, "total_slots": 1},
+        }
+        return (200, pages[path]) if path in pages else (404, {})
+
+    def post(self, path: str, request: Json) -> tuple[int, Json]:
+        key = key_of(request)
+        if key not in self.answers and self.source:
+            response = httpx2.post(self.source + path, json=request, trust_env=False, timeout=None)
+            if response.status_code != 200:
+                return response.status_code, {"error": {"message": response.text}}
+            self.answers[key] = {"key": key, **trimmed(response.json())}
+            with self.path.open("a", encoding="utf-8") as file:
+                print(json.dumps(self.answers[key], separators=(",", ":")), file=file)
+        if key not in self.answers:
+            self.unrecorded.append(key)
+            return 400, {"error": {"message": UNRECORDED}}
+        return 200, completion(self.answers[key])
+
+
+def read(path: Path) -> Recording:
+    try:
+        about, *answers = map(json.loads, path.read_text("utf-8").splitlines())
+        known = {name: about[name] for name in ("model", "context", "label")}
+        return Recording(path, known, {answer["key"]: answer for answer in answers})
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise UsageError(f"{path} is not a recording ({error}). Make one with --record LABEL.") from error
+
+
+def key_of(request: Json) -> str:
+    schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
+    return hashlib.sha256(json.dumps([request.get("messages"), schema], sort_keys=True).encode()).hexdigest()[
+        :16
+    ]
+
+
+def trimmed(answer: Json) -> Json:
+    """The text as it came. Of the probabilities, only those at the first yes or no."""
+    choice, usage, timings = answer["choices"][0], answer["usage"], answer.get("timings")
+    tokens = (choice.get("logprobs") or {}).get("content") or []
+    odds: list[Json] = next(
+        (t["top_logprobs"] for t in tokens if t["token"].strip(' "').lower() in ("yes", "no")), []
+    )
+    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens", 0)
+    return {
+        "text": choice["message"]["content"],
+        "odds": {each["token"]: round(each["logprob"], 4) for each in odds},
+        "tokens": [usage["prompt_tokens"], cached, usage["completion_tokens"]],
+        "ms": timings and [round(timings["prompt_ms"]), round(timings["predicted_ms"])],
+    }
+
+
+def completion(kept: Json) -> Json:
+    prompt, cached, written = kept["tokens"]
+    odds = [{"token": token, "logprob": logprob} for token, logprob in kept["odds"].items()]
+    verdict = [each | {"top_logprobs": odds} for each in odds if each["token"].strip(' "') in ("yes", "no")]
+    message = {"role": "assistant", "content": kept["text"]}
+    return {
+        "choices": [{"index": 0, "message": message, "logprobs": {"content": verdict[:1]}}],
+        "usage": {
+            "prompt_tokens": prompt,
+            "prompt_tokens_details": {"cached_tokens": cached},
+            "completion_tokens": written,
+        },
+        "timings": kept["ms"] and dict(zip(("prompt_ms", "predicted_ms"), kept["ms"], strict=True)),
+    }
+
+
+@contextmanager
+def serving(recording: Recording) -> Iterator[str]:
+    """Gives the server's address."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.answer(*recording.get(self.path))
+
+        def do_POST(self) -> None:
+            request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            self.answer(*recording.post(self.path, request))
+
+        def answer(self, status: int, page: Json) -> None:
+            self.send_response(status)
+            self.send_header("content-type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(page).encode())
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

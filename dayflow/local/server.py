@@ -1,0 +1,107 @@
+"""Which server is at --local-url, which model it has, and how large its context is.
+
+They all list their models in the same way. The rest each tells at an address of its own.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import httpx2
+
+from dayflow.errors import UsageError
+from dayflow.run.local import LLAMA_CPP, LM_STUDIO, OLLAMA, OTHER, LocalServer
+from dayflow.settings import Settings
+
+USUAL_CONTEXT = 4096  # for a server that does not say
+WAIT, LOADING = 10.0, 300.0  # seconds for an answer, and for Ollama to load a model
+PORTS = "Ollama listens on port 11434, llama.cpp on 8080, and LM Studio on 1234"
+
+
+class NoServer(UsageError):
+    code = "local_server"
+
+
+def find(settings: Settings) -> LocalServer:
+    url = settings.local_url
+    try:
+        # No proxy and no redirect, so that nothing goes anywhere but this address.
+        with httpx2.Client(base_url=url, trust_env=False, timeout=WAIT) as http:
+            return _describe(http, settings)
+    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+        raise NoServer(
+            f"No model server answers at {url} ({error}). Start one, as with `ollama serve`, "
+            f"or name yours with --local-url. {PORTS}."
+        ) from error
+
+
+def _describe(http: httpx2.Client, settings: Settings) -> LocalServer:
+    url, listed = settings.local_url, _names(http, settings.local_url)
+    match _get(http, "/props"):
+        case {"default_generation_settings": {"n_ctx": int(context)}, "total_slots": int(slots)} if context:
+            return LocalServer(url, LLAMA_CPP, *_choose(listed, settings), context, max(slots, 1))
+    if tags := _rows(_get(http, "/api/tags"), "models"):
+        # Ollama passes a request for one of its cloud models on to another machine.
+        remote = {row.get("name") for row in tags if row.get("remote_host")}
+        models = _choose([name for name in listed if name not in remote], settings)
+        return LocalServer(url, OLLAMA, *models, min(_ollama_context(http, name) for name in set(models)))
+    if rows := _rows(_get(http, "/api/v0/models"), "data"):
+        sizes = {row.get("id"): row.get("loaded_context_length") for row in rows}
+        embedders = {row.get("id") for row in rows if row.get("type") == "embeddings"}
+        models = _choose([name for name in listed if name not in embedders], settings)
+        return LocalServer(url, LM_STUDIO, *models, min(sizes.get(name) or USUAL_CONTEXT for name in models))
+    return LocalServer(url, OTHER, *_choose(listed, settings), USUAL_CONTEXT)
+
+
+def _names(http: httpx2.Client, url: str) -> list[str]:
+    response = http.get("/v1/models")
+    if response.status_code == 503:
+        raise NoServer(f"The server at {url} is still loading its model. Try again in a minute.")
+    if response.status_code in (401, 403):
+        raise NoServer(f"The server at {url} wants a key, and Dayflow sends none. Start it without one.")
+    if "data" not in (page := _json(response)):
+        raise NoServer(f"What answers at {url} is not a model server. Check --local-url: {PORTS}.")
+    return [str(row["id"]) for row in _rows(page, "data") if "id" in row]
+
+
+def _choose(names: Sequence[str], settings: Settings) -> tuple[str, str]:
+    """The model and the specialist model. One that is left at its default has not been chosen."""
+    if not names:
+        raise NoServer("The server has no model on this machine. Get one, as with `ollama pull MODEL`.")
+    pair = (settings.model, settings.specialist_model)
+    wanted = [name for name in pair if name not in (Settings.model, Settings.specialist_model)]
+    if not wanted and len(names) > 1:
+        raise NoServer(f"The server has several models. Choose one with --model: {', '.join(names)}.")
+    spellings = {name.removesuffix(":latest"): name for name in names} | {name: name for name in names}
+    if lacking := [name for name in wanted if name not in spellings]:
+        raise NoServer(
+            f"The server has no model named {lacking[0]} on this machine. Get it, as with "
+            f"`ollama pull {lacking[0]}`, or choose one with --model: {', '.join(names)}."
+        )
+    chosen = [spellings[name] for name in wanted or names]
+    return chosen[0], chosen[-1]
+
+
+def _ollama_context(http: httpx2.Client, model: str) -> int:
+    """Ollama settles the context when it loads a model, and a request with no prompt makes it do that."""
+    loaded = http.post("/api/generate", json={"model": model}, timeout=LOADING)
+    if problem := _json(loaded).get("error"):
+        raise NoServer(f"Ollama could not load {model}: {problem}. Choose another with --model.")
+    sizes = {row.get("name"): row.get("context_length") for row in _rows(_get(http, "/api/ps"), "models")}
+    return sizes.get(model) or USUAL_CONTEXT
+
+
+def _get(http: httpx2.Client, path: str) -> dict[str, Any]:
+    return _json(http.get(path))
+
+
+def _json(response: httpx2.Response) -> dict[str, Any]:
+    try:
+        page = response.json()
+    except ValueError:
+        return {}
+    return page if isinstance(page, dict) else {}
+
+
+def _rows(page: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    rows = page.get(name)
+    return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []

@@ -1,0 +1,43 @@
+"""What `doctor` and `init` ask a local model: one made-up mail, and none of the user's."""
+
+import asyncio
+import time
+from typing import Literal
+
+from dayflow.local.chat import connect
+from dayflow.local.fitting import SMALLEST_CONTEXT, TooLittleContext
+from dayflow.local.owner import Owner
+from dayflow.local.reading import UNWEIGHED, Reader
+from dayflow.run.bill import Bill
+from dayflow.run.local import MORE_CONTEXT, LocalServer
+from dayflow.settings import Settings
+from dayflow.sources.records import Message
+
+WAIT = 300.0  # seconds. The first request reads the worked examples too
+ROOMY = 8192  # tokens: enough for the other engines on the small sample
+MAIL = Message("m1", "Eva Lind <eva@example.org>", "Sam Hill", None, "Lunch", "Can you come to lunch, Sam?")
+
+
+def try_out(server: LocalServer) -> tuple[Literal["ok", "warning"], str]:
+    if server.context < SMALLEST_CONTEXT:
+        raise TooLittleContext(server.too_small(SMALLEST_CONTEXT))
+    began = time.monotonic()
+    found, unweighed = asyncio.run(_read(server))
+    seen = (
+        f"{server.specialist_model} on {server.kind} read a test mail in {time.monotonic() - began:.1f} s. "
+        f"Its context holds {server.context:,} tokens."
+    )
+    doubts = [UNWEIGHED] * unweighed
+    if not found:
+        doubts.append("It missed a plain request. Score it with `dayflow eval --local`, or try another.")
+    if server.context < ROOMY:
+        seen += f" That suits --engine auto. For the others, {MORE_CONTEXT[server.kind]}."
+    return "warning" if doubts else "ok", " ".join([seen, *doubts])
+
+
+async def _read(server: LocalServer) -> tuple[bool, bool]:
+    bill = Bill(0.0, WAIT, tell=lambda leg, event, detail: None)
+    bill.go_local(server)
+    async with bill.leg("trial", server.specialist_model) as leg, connect(server, leg) as chat:
+        reader = Reader(chat, Owner(MAIL.to), Settings())
+        return (await reader.verdict(MAIL, [MAIL.body])).needs_reply, reader.unweighed

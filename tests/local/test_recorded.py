@@ -1,0 +1,39 @@
+"""The published scores, from the real model's recorded answers. A change to the prompt fails here."""
+
+import json
+
+import pytest
+
+from dayflow.checkout import FIXTURES
+from dayflow.local import recording
+from dayflow.local.examples import EXAMPLES
+
+
+@pytest.fixture
+def replaying():
+    answers = recording.read(recording.BUNDLED)
+    with recording.serving(answers) as url:
+        yield "--local", "--local-url", url
+    assert not answers.unrecorded, "The prompt has changed. Record the answers again: see docs/local.md."
+
+
+def test_the_report_set_meets_the_target_for_requests(cli, replaying):
+    result = cli("eval", *replaying, "--set", FIXTURES / "local" / "report.json", "--format", "json")
+    (scores,) = json.loads(result.stdout)["engines"]
+    assert scores["recall"] >= 0.9 and scores["precision"] >= 0.75
+    assert (scores["read"], scores["invented"]) == (1, 0)
+
+
+def test_the_sample_has_its_events_its_requests_and_its_deadlines(brief, replaying):
+    result = brief(*replaying, "--engine", "auto")
+    assert (len(result["sections"]["Schedule"]), result["needs_reply"]) == (6, ["m1", "m3", "m5"])
+    assert {"id": "m3", "date": "2026-03-12"} in result["deadlines"]
+    assert {"id": "m4", "date": "2026-03-20"} in result["deadlines"]
+
+
+def test_no_reported_mail_is_a_worked_example_or_was_tuned_on():
+    tuning, report = (
+        json.loads((FIXTURES / "local" / f"{n}.json").read_bytes()) for n in ("tuning", "report")
+    )
+    seen = "\n".join([*(mail for mail, _ in EXAMPLES), *(row["body"] for row in tuning)])
+    assert not [row["id"] for row in report if row["body"] in seen]
