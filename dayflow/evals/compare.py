@@ -31,7 +31,8 @@ async def compare(
         try:
             if failure := failures.hopeless(legs):
                 raise DayflowError(f"It was not started. {failure}")
-            briefs.append(await write_brief(alone, watch=watch))
+            brief = await write_brief(alone, watch=watch)
+            briefs.append(replace(brief, engine=engine) if brief.local else brief)  # as the user can name it
         except DayflowError as error:
             if error.exit_code != 1:  # wrong usage is wrong for every engine
                 raise

@@ -103,6 +103,11 @@ def test_a_brief_from_a_model_that_read_nothing_points_to_the_small_engine(brief
     assert "read 0 of 5 messages" in notes and "--engine auto" in notes
 
 
+def test_compare_names_an_engine_as_the_user_can(cli, serve):
+    result = cli("compare", *serve().flags, "--engines", "auto", "--format", "json")
+    assert json.loads(result.stdout)["choice"] == "auto"
+
+
 def test_a_local_reply_is_resumed_locally(serve):
     from dayflow.run import Run
     from dayflow.settings import Settings
