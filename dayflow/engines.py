@@ -1,5 +1,6 @@
 """From settings to a brief, by any engine: `await write_brief(Settings(engine="orch", inbox="large"))`."""
 
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
@@ -40,8 +41,10 @@ async def brief_of(run: Run, model: OfflineModel | None = None) -> Brief:
 
 async def _written(run: Run) -> Brief:
     run.label = features.choose_engine(run)
+    find = features.engine((ENGINES | LOCAL)[run.label])
+    run.bill.began = time.monotonic()  # importing the SDK is no part of an engine's time
     try:
-        findings = await features.engine((ENGINES | LOCAL)[run.label])(run)
+        findings = await find(run)
     except LegFailed as failure:
         run.error = failure.code
         return _no_brief(run, f"The {failure.leg.name} failed. {failure}")
