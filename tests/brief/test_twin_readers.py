@@ -139,4 +139,7 @@ async def test_both_languages_read_alike(sample_day, other_scripts):
     for _, settings, answers in batches:
         run = Run(settings)
         for answer in answers:
-            assert next(twins) == in_python(run, answer), answer
+            ours = in_python(run, answer)
+            if isinstance(ours, dict):
+                ours.pop("local", None)  # the twin is of lesson 85, which has no --local
+            assert next(twins) == ours, answer
