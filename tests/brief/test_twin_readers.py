@@ -140,6 +140,5 @@ async def test_both_languages_read_alike(sample_day, other_scripts):
         run = Run(settings)
         for answer in answers:
             ours = in_python(run, answer)
-            if isinstance(ours, dict):
-                ours.pop("local", None)  # the twin is of lesson 85, which has no --local
+            ours.pop("local", None)  # the twin is of lesson 85, which has no --local
             assert next(twins) == ours, answer
