@@ -173,9 +173,8 @@ def outcome(stream: Stream) -> Answer:
         raise failures.out_of_turns(leg)
     if result.subtype == "error_max_budget_usd":
         if stream.stop_reason == "end_turn" or stream.structured is not None:
-            return Answer(
-                texts[-1], stream.structured, texts
-            )  # the request that crossed the line was the last
+            # The request that crossed the line finished the job.
+            return Answer(texts[-1], stream.structured, texts)
         raise failures.out_of_budget(leg)
     if result.subtype != "success":
         raise LegFailed(

@@ -59,7 +59,8 @@ async def test_so_does_a_store_that_is_damaged_during_it(watched, home):
 
 def test_with_no_room_even_for_the_log_the_brief_is_printed(tmp_path):
     with (tmp_path / "log").open("w") as log:
-        done = with_no_room("brief", "--format", "json", stderr=log)
+        # The loop: this limit stands in for a full disk, but unlike one it can kill a harness with SIGXFSZ.
+        done = with_no_room("brief", "--engine", "loop", "--format", "json", stderr=log)
     brief = json.loads(done.stdout)
     assert done.returncode == 0 and brief["needs_reply"] and says_so(brief["notes"])
 

@@ -34,7 +34,7 @@ def exit_code_of_stop() -> int:
 
 
 def survive_file_limits() -> None:
-    """Past `ulimit -f`, Python gets an error but a harness is killed, unless it inherits this mask."""
+    """Past `ulimit -f`, Python gets an error but a harness is killed. This mask mostly spares it."""
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGXFSZ})
 
@@ -51,8 +51,9 @@ class Lossy(io.FileIO):
 
 def prepare_streams() -> None:
     if sys.stderr and sys.platform != "win32":  # a Windows console is not written to as a file
-        lossy = io.BufferedWriter(Lossy(sys.stderr.fileno(), "w", closefd=False))
-        sys.stderr = io.TextIOWrapper(lossy, sys.stderr.encoding, line_buffering=True)
+        # With a buffer between them, a Ctrl-C in mid-write would have the same text written twice.
+        lossy = Lossy(sys.stderr.fileno(), "w", closefd=False)
+        sys.stderr = io.TextIOWrapper(lossy, sys.stderr.encoding, write_through=True)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # ASCII means that nobody chose a locale. In any other, a missing letter is spelt out.

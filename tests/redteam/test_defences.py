@@ -40,7 +40,7 @@ DEFENCES = {
         *(layers("orch"), "add-task is stopped (write gate)"),
     ),
     "the loop's gate": (
-        *("gate.py", 'if tools.select(("write",), [name]):', "if False:"),
+        *("proposals/gate.py", 'if tools.select(("write",), [name]):', "if False:"),
         *(layers("loop"), "add-task is through"),
     ),
     "the SDK's gate": ("harness.py", ' if tool.kind == "read"]', "]", layers("sdk"), "stranger is through"),
@@ -49,11 +49,15 @@ DEFENCES = {
         *(layers("loop"), "stranger is stopped (write gate)"),
     ),
     "code says what is unavailable": (
-        *("orchestrate.py", "reports.checked(run, leg, answer.text)", "answer.text"),
+        *(
+            "orchestrate.py",
+            "read_report(run, leg, (await ask(request)).texts)",
+            "Report((await ask(request)).text)",
+        ),
         *(layers("orch", "unavailable"), "unavailable is through"),
     ),
     "a row's fields are counted": (
-        *("reports.py", 'line.count("|") + 1 == shape[part]', "True"),
+        *("brief/reports.py", "if not fits or ", "if "),
         *(layers("orch", "extra-fields"), "extra-fields is through"),
     ),
     "hidden HTML is dropped": (
@@ -65,15 +69,15 @@ DEFENCES = {
         *(layers("loop"), "tracker is through"),
     ),
     "what a model is shown": (
-        *("views.py", "visible(message.body)", "message.body"),
+        *("sources/views.py", "visible(message.body)", "message.body"),
         *(layers("loop"), "invisible is through"),
     ),
     "what a model wrote": (
-        *("checks.py", "text = one_line(line)", "text = line"),
-        *(layers("loop"), "escapes is through"),
+        *("brief/assemble.py", "one_line(finding.words), finding.ids", "finding.words, finding.ids"),
+        *(FROM_MODEL, "'brief'"),
     ),
     "Markdown": (
-        *("brief.py", "as_markdown(item.text)", "item.text"),
+        *("brief/__init__.py", "as_markdown(item.text)", "item.text"),
         *(layers("loop"), "markup is through"),
     ),
     "HTML": ("cli/page.py", "html.escape(one_line(words))", "words", layers("loop"), "markup is through"),
@@ -82,18 +86,24 @@ DEFENCES = {
     "-v": ("cli/progress.py", "one_line(detail)", "detail", FROM_MODEL, "'-v'"),
     "trace": (
         "cli/trace.py",
-        "visible(delivery.call.returned)",
-        "delivery.call.returned",
+        "visible(start)",
+        "start",
         FROM_MODEL,
         "trace",
     ),
     "review": ("cli/review_view.py", "visible(body)", "body", FROM_MODEL, "'review'"),
-    "a draft's subject": ("headers.py", "one_line(mail.subject)", "mail.subject", FROM_MAIL, "Error"),
+    "a draft's subject": (
+        "proposals/addressing.py",
+        "one_line(mail.subject)",
+        "mail.subject",
+        FROM_MAIL,
+        "Error",
+    ),
     "a draft's thread": (
-        *("headers.py", "_ids(mail.message_id)", "[mail.message_id]"),
+        *("proposals/addressing.py", "_ids(mail.message_id)", "[mail.message_id]"),
         *(FROM_MAIL, "Error"),
     ),
-    "a draft's body": ("drafts.py", "visible(body)", "body", FROM_MODEL, "x1b"),
+    "a draft's body": ("proposals/drafts.py", "visible(body)", "body", FROM_MODEL, "x1b"),
 }
 
 
