@@ -9,6 +9,7 @@ import select
 import shutil
 import signal
 import socket
+import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -94,6 +95,27 @@ def home(request, tmp_path_factory):
     yield importlib.import_module("dayflow.settings.paths").home()
     os.environ.clear()
     os.environ.update(before, PYTEST_CURRENT_TEST="")
+
+
+@pytest.fixture(scope="session")
+def warm_server(tmp_path_factory):
+    from dayflow.course import sandbox
+
+    if sys.platform != "linux":
+        yield ""
+        return
+    name = f"dayflow-tests-{os.getpid()}"
+    command = [sys.executable, GUARD / "warm_server.py", name]
+    env = sandbox.environment(ROOT, tmp_path_factory.mktemp("warm"))
+    with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        assert server.stdout.readline() == b"Ready.\n"
+        yield name
+
+
+@pytest.fixture
+def warm(warm_server, home):
+    """Each Python that the course's sandbox starts finds the libraries already imported."""
+    os.environ["WARM_PYTHON"] = warm_server
 
 
 @functools.cache

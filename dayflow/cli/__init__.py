@@ -50,7 +50,7 @@ class Commands(TyperGroup):
 
 
 @functools.cache
-def build_app() -> typer.Typer:
+def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         cls=Commands,
         help="A morning brief from your inbox, calendar and tasks. Offline and free until you pass --live.",
@@ -59,7 +59,8 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    for name in COMMANDS:
+    app.callback()(lambda: None)  # or Typer would drop the name of a lone command
+    for name in names:
         if not checkout.has(f"dayflow.cli.{name}"):
             anything = {"allow_extra_args": True, "ignore_unknown_options": True}
             app.command(name, hidden=True, add_help_option=False, context_settings=anything)(_not_yet(name))
@@ -85,4 +86,5 @@ def main() -> None:
     # again, and once more on the way out, is a sixth of an offline brief's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    build_app()(prog_name="dayflow")
+    named = tuple(name for name in COMMANDS if [name] == sys.argv[1:2])  # the others need not be loaded
+    build_app(named or COMMANDS)(prog_name="dayflow")

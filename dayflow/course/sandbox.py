@@ -55,6 +55,7 @@ def environment(tree: Path, folder: Path) -> dict[str, str]:
         "LANG": "C.UTF-8",
         "TZ": "UTC",
         "COLUMNS": "80",
+        "WARM_PYTHON": os.environ.get("WARM_PYTHON", ""),  # set only by the tests: see tests/guard/warm.py
     }
 
 

@@ -153,7 +153,7 @@ def built(tmp_path_factory):
 
 
 @pytest.fixture
-def at(built, tmp_path):
+def at(built, tmp_path, warm):
     """Check out a tag. Gives a function that runs a command there and returns what it printed."""
 
     def checkout(name):

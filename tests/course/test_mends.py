@@ -22,7 +22,7 @@ from dayflow.checkout import ROOT
 from dayflow.course import exercises, git, sandbox
 from dayflow.course.edits import Edit
 
-pytestmark = pytest.mark.course
+pytestmark = [pytest.mark.course, pytest.mark.usefixtures("warm")]
 
 BREAKS = {exercise.id: exercise for exercise in exercises.load(ROOT) if exercise.kind == "break"}
 ANSWERS = {

@@ -56,7 +56,7 @@ def test_the_brief_runs_on_the_tags_own_code(at, lesson):
     run = at(lesson.tag)
     imported = run("cd / && python -c 'import dayflow; print(dayflow.__file__)'")
     assert imported.strip() == run("pwd -P").strip() + "/dayflow/__init__.py"
-    run("dayflow brief --format json >brief.json")
+    run("WARM_PYTHON= dayflow brief --format json >brief.json")  # started just as a learner's is
     brief = json.loads(run("cat brief.json"))
     assert brief["engine"] == ("loop" if lesson.number < 84 else "sdk")
     assert brief["needs_reply"]
@@ -115,7 +115,7 @@ def test_a_lessons_store_is_its_own_and_a_broken_exercise_is_named_on_main(at):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_no_block_is_stale(page):
+def test_no_block_is_stale(page, warm):
     for line, old, new in render.render(ROOT, page, write=False):
         assert old == new, f"{page}:{line} is stale. Run `dayflow lesson render {page}`."
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost", b"127.0.0.1", b"localhost", "", None)
@@ -23,3 +24,8 @@ sys.addaudithook(loopback_only)
 # As in dayflow.cli.main, and for its reason: most of these processes import an SDK and soon end.
 gc.set_threshold(50_000)
 atexit.register(gc.freeze)
+
+if __name__ == "sitecustomize" and (server := os.environ.get("WARM_PYTHON")):
+    import warm
+
+    warm.hand_over(server)

@@ -1,13 +1,12 @@
 """Take each defence out of a copy of the source, and its test must fail. A test that cannot fail is none."""
 
-import os
 import shutil
-import subprocess
 import sys
 
 import pytest
 
 from dayflow.checkout import ROOT
+from dayflow.course import sandbox
 
 pytestmark = pytest.mark.course  # each one starts a pytest of its own
 
@@ -108,7 +107,7 @@ DEFENCES = {
 
 
 @pytest.mark.parametrize("defence", DEFENCES)
-def test_without(defence, tmp_path):
+def test_without(defence, tmp_path, warm):
     path, old, new, test, says = DEFENCES[defence]
     for folder in ("dayflow", "fixtures", "tests/redteam", "tests/guard"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
@@ -118,11 +117,6 @@ def test_without(defence, tmp_path):
     assert source.read_text().count(old) == 1
     source.write_text(source.read_text().replace(old, new))
 
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "--tb=line", f"tests/redteam/{test}"],
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(tmp_path)},
-        capture_output=True,
-        text=True,
-    )
-    assert "1 failed" in done.stdout and says in done.stdout, done.stdout
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=line", f"tests/redteam/{test}"]
+    _, said = sandbox.run(command, tmp_path, sandbox.environment(tmp_path, tmp_path))
+    assert "1 failed" in said and says in said, said

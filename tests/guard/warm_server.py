@@ -1,0 +1,135 @@
+"""Imports the libraries once, and runs each command that warm.py hands over in a fork of itself.
+
+The course's checks start some two thousand Pythons, and each would spend most of its life on those imports.
+Nothing of Dayflow's is imported here, so a command still reads all of that from its own tree. Linux only.
+"""
+
+import atexit
+import gc
+import importlib
+import marshal
+import os
+import pickle
+import re
+import runpy
+import select
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+
+import warm
+
+LIBRARIES = """
+    anthropic anyio._backends._asyncio chardet claude_agent_sdk email.policy genai_prices.data httpcore2
+    http.server icalendar jsonschema markdown_it mcp.server.mcpserver platformdirs pytest
+    recurring_ical_events rich.live rich.markdown rich.progress rich.table selectolax.lexbor sqlite3
+    tomllib typer.testing
+"""
+# Compiling the app's regular expressions is a third of what is left. Only their text comes over.
+PATTERNS = """
+import pickle, re, sys
+re._MAXCACHE = 10_000
+import dayflow.engines, dayflow.ledger.engine, dayflow.offline.roles, dayflow.shard.engine
+pickle.dump([(pattern, flags) for _, pattern, flags in re._cache], sys.stdout.buffer)
+"""
+
+
+def warm_up():
+    gc.disable()
+    for library in LIBRARIES.split():
+        importlib.import_module(library)
+    re._MAXCACHE = 10_000
+    for pattern, flags in pickle.loads(subprocess.check_output([sys.executable, "-c", PATTERNS])):
+        re.compile(pattern, flags)
+    atexit.register(forget, {name: each for name, each in sys.modules.items() if "-packages" in repr(each)})
+    gc.freeze()
+    gc.enable()
+
+
+def forget(libraries):
+    """On its way out, Python would take each of these modules apart, which copies the server's memory."""
+    for name in libraries:
+        sys.modules.pop(name, None)
+    libraries["kept"] = libraries
+
+
+def serve(name):
+    """Returns only in a fork, with its request and streams. The server itself ends when its input does."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no child has to be waited for
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        listener.bind(warm.address(name))
+        listener.listen()
+        print("Ready.")
+        while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+            with listener.accept()[0] as client:
+                if os.fork() == 0:
+                    listener.close()
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    request, streams, *_ = socket.recv_fds(client, 2**18, 3)
+                    if fork := os.fork():
+                        attend(client, fork, streams)
+                    return marshal.loads(request), streams
+    sys.exit()
+
+
+def attend(client, fork, streams):
+    """Signals go one way, and the exit code the other. If the client is killed, so is the fork."""
+    for stream in streams:
+        os.close(stream)
+    ended = os.pidfd_open(fork)
+    with suppress(ConnectionError):
+        while ended not in select.select([client, ended], [], [])[0]:
+            os.kill(fork, ord(client.recv(1) or bytes([signal.SIGKILL])))
+        client.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]))
+    os._exit(0)
+
+
+def become(request, streams):
+    os.setpgid(0, request["group"])
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    for number in request["ignored"]:
+        signal.signal(number, signal.SIG_IGN)
+    os.chdir(request["folder"])
+    os.environ.clear()
+    os.environ.update(request["environ"])
+    time.tzset()
+    sys.path[:] = request["path"]
+    sys.orig_argv[1:] = request["words"]
+
+
+def run(words):
+    match words:
+        case ["-m", module, *args]:
+            sys.argv[:] = ["-m", *args]
+            sys.path.insert(0, str(Path.cwd()))
+            runpy.run_module(module, run_name="__main__", alter_sys=True)
+        case ["-c", code, *args]:
+            sys.argv[:] = ["-c", *args]
+            run_text(code, "<string>")
+        case ["-", *_]:
+            sys.argv[:] = words
+            run_text(sys.stdin.read(), "<stdin>")
+        case [script, *_]:
+            sys.argv[:] = words
+            sys.path.insert(0, str(Path(script).resolve().parent))
+            runpy.run_path(str(Path(script).absolute()), run_name="__main__")
+
+
+def run_text(code, name):
+    sys.path.insert(0, "")
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    exec(compile(code, name, "exec"), vars(main))
+
+
+if __name__ == "__main__":
+    warm_up()
+    request, streams = serve(sys.argv[1])
+    become(request, streams)
+    run(request["words"])
