@@ -6,6 +6,8 @@ INSTALLED := .venv/installed-$(EXTRAS)
 TWIN := $(if $(and $(wildcard ts/package.json),$(shell command -v npm)),ts/node_modules/.package-lock.json)
 # CrewAI cannot be installed beside Dayflow, so the arena runs it from an environment of its own.
 CREWAI := .venv/crewai
+# Installs into an environment: with pip, or much faster with uv if you name it, as in UV=uv.
+install = $(if $(UV),$(UV) pip install --python $1,$1/bin/python -m pip install --disable-pip-version-check) --quiet
 
 .PHONY: help setup crewai brief test test-course test-live test-local lint bench tags
 
@@ -49,7 +51,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dayflow needs Python 3.11 or later. Name one, as in: make brief PYTHON=python3.12")'
 	@echo "Installing into .venv. This happens once, and takes a minute or two." >&2
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[$(EXTRAS)]" >&2
+	@$(call install,.venv) -c constraints.txt -e ".[$(EXTRAS)]" >&2
 	@echo "Installed. For the dayflow command itself, run: source .venv/bin/activate" >&2
 	@touch $@
 
@@ -57,7 +59,7 @@ $(CREWAI)/installed: constraints-crewai.txt
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14) and "These versions of CrewAI need Python 3.11 to 3.13. Name one, as in: make crewai PYTHON=python3.12")'
 	@echo "Installing CrewAI into $(CREWAI). This happens once, and takes a minute or two." >&2
 	@$(PYTHON) -m venv --clear $(CREWAI)
-	@$(CREWAI)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -c $< crewai >&2
+	@$(call install,$(CREWAI)) --no-compile -c $< crewai >&2
 	@echo "Installed. Try: dayflow arena depth --framework crewai" >&2
 	@touch $@
 

@@ -22,7 +22,7 @@ jobs:
           node-version: "20"
       # Ubuntu otherwise denies Chromium the namespaces that its sandbox needs.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: PYTHON=python .ci/run
 
   # The tags are build output. Pushing them lets a hosted copy show each lesson.
   tags:
