@@ -22,6 +22,7 @@ atexit.register(print, "at exit")
 threading.Timer(0.1, print, ["a thread"]).start()
 left_open = open("note", "w")
 left_open.write("never closed")
+def in_a_cycle_with_it(): pass
 """
 SLEEPER = """
 import os, signal, sys, time

@@ -25,16 +25,19 @@ from types import ModuleType
 import warm
 
 LIBRARIES = """
-    anthropic anyio._backends._asyncio chardet claude_agent_sdk email.policy genai_prices.data httpcore2
-    http.server icalendar jsonschema markdown_it mcp.server.mcpserver platformdirs pytest
+    anthropic anyio._backends._asyncio chardet claude_agent_sdk dateutil.parser email.policy genai_prices.data
+    httpcore2 http.server icalendar jsonschema markdown_it mcp.server.mcpserver platformdirs pytest
     recurring_ical_events rich.live rich.markdown rich.progress rich.table selectolax.lexbor sqlite3
-    tomllib typer.testing
+    tomllib typer.testing webencodings
 """
 # Compiling the app's regular expressions is a third of what is left. Only their text comes over.
 PATTERNS = """
 import pickle, re, sys
 re._MAXCACHE = 10_000
-import dayflow.engines, dayflow.ledger.engine, dayflow.offline.roles, dayflow.shard.engine
+from dayflow import checkout
+for name in "engines cli.render delivery.forms ledger.engine offline.roles shard.engine sources.mail".split():
+    if checkout.has(f"dayflow.{name}"):
+        __import__(f"dayflow.{name}")
 pickle.dump([(pattern, flags) for _, pattern, flags in re._cache], sys.stdout.buffer)
 """
 
@@ -46,16 +49,17 @@ def warm_up():
     re._MAXCACHE = 10_000
     for pattern, flags in pickle.loads(subprocess.check_output([sys.executable, "-c", PATTERNS])):
         re.compile(pattern, flags)
-    atexit.register(forget, {name: each for name, each in sys.modules.items() if "-packages" in repr(each)})
+    atexit.register(forget, {name: each for name, each in sys.modules.items() if name != "__main__"})
+    sys.modules["chardet"].detect("déjà vu".encode("cp1252"))  # it loads its models when it first needs them
     gc.freeze()
     gc.enable()
 
 
-def forget(libraries):
+def forget(modules):
     """On its way out, Python would take each of these modules apart, which copies the server's memory."""
-    for name in libraries:
+    for name in modules:
         sys.modules.pop(name, None)
-    libraries["kept"] = libraries
+    modules[""] = modules  # a cycle, so that they are not freed either
 
 
 def serve(name):
@@ -105,27 +109,22 @@ def become(request, streams):
 
 
 def run(words):
+    """As the interpreter would have."""
+    main = sys.modules["__main__"] = ModuleType("__main__")
     match words:
         case ["-m", module, *args]:
-            sys.argv[:] = ["-m", *args]
-            sys.path.insert(0, str(Path.cwd()))
-            runpy.run_module(module, run_name="__main__", alter_sys=True)
+            sys.argv[:], sys.path[:0] = ["-m", *args], [str(Path.cwd())]
+            runpy._run_module_as_main(module)
         case ["-c", code, *args]:
-            sys.argv[:] = ["-c", *args]
-            run_text(code, "<string>")
+            sys.argv[:], sys.path[:0] = ["-c", *args], [""]
+            exec(compile(code, "<string>", "exec"), vars(main))
         case ["-", *_]:
-            sys.argv[:] = words
-            run_text(sys.stdin.read(), "<stdin>")
-        case [script, *_]:
-            sys.argv[:] = words
-            sys.path.insert(0, str(Path(script).resolve().parent))
-            runpy.run_path(str(Path(script).absolute()), run_name="__main__")
-
-
-def run_text(code, name):
-    sys.path.insert(0, "")
-    main = sys.modules["__main__"] = ModuleType("__main__")
-    exec(compile(code, name, "exec"), vars(main))
+            sys.argv[:], sys.path[:0] = words, [""]
+            exec(compile(sys.stdin.read(), "<stdin>", "exec"), vars(main))
+        case [name, *_]:
+            script = Path(name).absolute()
+            sys.argv[:], sys.path[:0], main.__file__ = words, [str(script.resolve().parent)], str(script)
+            exec(compile(script.read_bytes(), script, "exec"), vars(main))
 
 
 if __name__ == "__main__":

@@ -138,6 +138,9 @@ def authority():
 
 @pytest.fixture
 def ca_file(authority, tmp_path):
+    # One stranger in place of the system's authorities, which OpenSSL is slow to read for each connection.
+    trustme.CA().cert_pem.write_to_path(others := tmp_path / "others.pem")
+    os.environ.update(SSL_CERT_FILE=str(others), REQUESTS_CA_BUNDLE=str(others))
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     return str(tmp_path / "ca.pem")
 
