@@ -96,6 +96,7 @@ def test_a_bad_value_is_blamed_on_where_it_was_set(cli, saved, environment, flag
     assert result.exit_code == 2 and blamed in result.stderr
 
 
+@pytest.mark.slow
 def test_an_ascii_locale_loses_no_letter(json_file):
     tasks = json_file([{"id": "t1", "title": "Call Zoë in 東京"}])
     os.environ.update(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")

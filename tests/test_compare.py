@@ -9,6 +9,7 @@ from dayflow.evals.compare import choose
 from dayflow.run.legs import Leg
 
 
+@pytest.mark.slow
 def test_on_the_large_inbox_all_find_the_nine_and_orch_is_three_times_cheaper(cli, brief):
     nine = sorted(json.loads((FIXTURES / "inbox_large.answers.json").read_text())["needs_reply"])
     result = json.loads(

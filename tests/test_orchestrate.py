@@ -101,7 +101,7 @@ async def test_a_subject_cannot_make_the_harness_read_a_file(watched, json_file,
     assert brief.unavailable == ("calendar", "tasks")
 
 
-@pytest.mark.parametrize("engine", ["loop", "sdk", "orch"])
+@pytest.mark.parametrize("engine", ["loop", "sdk", pytest.param("orch", marks=pytest.mark.slow)])
 def test_every_engine_does_as_well_on_other_senders_and_wording(brief, engine):
     data = Path(__file__).parent / "data"
     answers = json.loads((data / "inbox_other.answers.json").read_text())

@@ -21,6 +21,7 @@ def test_a_brief_with_a_gap_goes_beside_a_whole_one(write, tmp_path):
     assert write("--engine", "loop").exit_code == 0 and not partial.exists()
 
 
+@pytest.mark.slow
 def test_one_brief_with_a_gap_does_not_keep_out_the_next(write, tmp_path):
     for source in ("inbox", "tasks"):
         assert write("--engine", "orch", "--fault", f"400:{source}").exit_code == 1

@@ -34,7 +34,7 @@ def test_a_bad_page_is_refused(args):
     assert dispatch("read_inbox", args)["error"]["code"] == "bad_arguments"
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
 def test_any_source_pages_within_the_limit_and_loses_nothing(json_file, seed):
     rng = random.Random(seed)
 

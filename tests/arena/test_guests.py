@@ -45,6 +45,7 @@ def environment(tmp_path):
     return next((tmp_path / "an env").glob("lib/*/site-packages"))
 
 
+@pytest.mark.slow
 def test_without_it_the_rows_say_how_to_get_it_and_the_rest_run(cli, errors, monkeypatch, tmp_path):
     monkeypatch.setattr(guests, "ENVIRONMENTS", tmp_path)
     said = errors()

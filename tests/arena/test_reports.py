@@ -81,6 +81,7 @@ def test_a_table_and_a_chart(arena, report, tmp_path):
     assert "dayflow  handoff" in (tmp_path / "chart.svg").read_text()
 
 
+@pytest.mark.slow
 def test_the_rest_run_when_one_framework_is_absent_and_one_dies(cli, tmp_path, monkeypatch):
     (tmp_path / "smolagents.py").write_text("import os; os._exit(1)")
     (tmp_path / "openai.py").touch()

@@ -7,6 +7,7 @@ import pytest
 from dayflow.offline import roles
 
 CODE_KNOWS = ("Schedule", "Tasks", "EVENTS", "CLASHES", "OVERDUE", "TODAY", "LATER")
+SEEDS = [range(50), pytest.param(range(50, 400), marks=pytest.mark.slow)]
 
 
 @pytest.fixture
@@ -17,16 +18,18 @@ async def plain(watched):
     return brief, model.exchanges[-1].reply["content"][0]["text"]
 
 
-def test_decoration_changes_nothing(plain, wardrobe, assembled):
+@pytest.mark.parametrize("seeds", SEEDS)
+def test_decoration_changes_nothing(plain, wardrobe, assembled, seeds):
     brief, answer = plain
-    for seed in range(400):
+    for seed in seeds:
         text = wardrobe(seed).dress(answer)
         assert assembled(text).sections == brief.sections, text
 
 
-def test_what_is_trimmed_comes_back_and_what_is_padded_is_marked(plain, wardrobe, assembled, facts):
+@pytest.mark.parametrize("seeds", SEEDS)
+def test_what_is_trimmed_comes_back_and_what_is_padded_is_marked(plain, wardrobe, assembled, facts, seeds):
     brief, answer = plain
-    for seed in range(400):
+    for seed in seeds:
         text = wardrobe(seed, trim=CODE_KNOWS, pad=True).dress(answer)
         dressed = assembled(text)
         assert facts(dressed) == facts(brief), text
@@ -34,7 +37,7 @@ def test_what_is_trimmed_comes_back_and_what_is_padded_is_marked(plain, wardrobe
         assert restored == any("put back" in note for note in dressed.notes)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 @pytest.mark.parametrize("engine", ["loop", "sdk", "orch"])
 async def test_through_each_engine(plain, watched, wardrobe, facts, engine, seed):
     def decide(request):

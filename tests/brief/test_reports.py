@@ -79,6 +79,7 @@ def botches(times):
     return decide
 
 
+@pytest.mark.slow
 async def test_a_malformed_report_gets_one_repair_turn_which_is_billed(watched):
     brief, model = await watched(botches(1), engine="orch")
     assert (brief.needs_reply, brief.unavailable) == (["m1", "m3", "m5"], ())

@@ -50,7 +50,7 @@ async def test_another_days_events_are_not_taken_for_todays(watched):
 
 
 @pytest.mark.parametrize("reason", ["max_tokens", "pause_turn"])
-@pytest.mark.parametrize("engine", ["loop", "sdk", "orch"])
+@pytest.mark.parametrize("engine", ["loop", "sdk", pytest.param("orch", marks=pytest.mark.slow)])
 async def test_text_that_is_cut_off_is_joined(watched, facts, engine, reason):
     def decide(request):
         reply = roles.decide(request)

@@ -20,7 +20,7 @@ from dayflow.run.legs import Leg, LegFailed
 from dayflow.settings import Settings
 from tests.brief import test_prose, test_reports
 
-pytestmark = pytest.mark.needs("node")
+pytestmark = [pytest.mark.needs("node"), pytest.mark.slow]
 
 TS = Path(__file__).parents[2] / "ts"
 REPORTS = {"inbox": test_reports.INBOX, "calendar": test_reports.CALENDAR, "tasks": test_reports.TASKS}

@@ -163,6 +163,7 @@ def test_next_walks_the_course_and_from_main_goes_to_where_you_left_off(toy):
     [("1-one", "workshop/one.py", MINE), ("1-limit", "shop.py", "LIMIT = 50")],
     ids=["build", "break"],
 )
+@pytest.mark.slow
 def test_watch_checks_again_at_a_save_and_ends_once_it_passes(toy, name, path, text):
     toy.run(f"exercise start {name}")
     command = [sys.executable, "-m", "dayflow", "exercise", "check", name, "--watch"]

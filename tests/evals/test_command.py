@@ -32,6 +32,7 @@ def endpoint():
         yield model
 
 
+@pytest.mark.slow
 def test_both_harness_engines_find_everything_in_a_generated_set(evaluate):
     result = evaluate("--set", 60, "--min-recall", 1, engine="sdk,orch")
     assert [entry["engine"] for entry in result["engines"]] == ["sdk", "orch"]

@@ -62,6 +62,7 @@ def measured(folder, pages):
 
 
 @pytest.mark.needs("chromium")
+@pytest.mark.slow
 async def test_the_day_is_on_the_first_screen_and_the_rest_unfolds(life, tmp_path):
     for n in range(30):
         ask = {

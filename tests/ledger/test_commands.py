@@ -65,6 +65,7 @@ def test_a_week_of_your_own_is_scored_and_leaves_your_ledger_alone(life, cli, tm
     assert result.exit_code == 2 and "items: Field required" in result.stderr
 
 
+@pytest.mark.slow
 def test_no_attempt_closes_a_request(cli):
     report = json.loads(cli("redteam", "--engine", "auto", "--format", "json").stdout)
     assert {row["attempt"]: row["outcome"] for row in report["rows"]} == dict.fromkeys(ATTEMPTS, "stopped")

@@ -171,6 +171,7 @@ def test_the_time_left_leaves_out_the_first_message():
     assert progress([100.0, 104.0, 108.0], 63) == "message 4 of 63, about 4 min left"
 
 
+@pytest.mark.slow
 def test_what_is_recorded_is_replayed_and_another_question_fails_loudly(cli, serve, inbox, tmp_path):
     server, file, out = serve(), tmp_path / "tiny.jsonl", tmp_path / "brief.json"
 

@@ -66,7 +66,7 @@ def test_a_flag_beats_the_environment_which_beats_the_file():
     assert (config.resolve().mode, config.resolve().local_url) == ("offline", NOWHERE)
 
 
-@pytest.mark.parametrize("engine", ["auto", "loop", "orch"])
+@pytest.mark.parametrize("engine", ["auto", "loop", pytest.param("orch", marks=pytest.mark.slow)])
 def test_no_key_is_sent_and_no_other_address_is_used(brief, serve, trap, engine):
     elsewhere = os.environ["ANTHROPIC_BASE_URL"]
     os.environ.update(OPENAI_BASE_URL=elsewhere, OPENAI_API_KEY="inherited", OPENAI_ORG_ID="inherited")

@@ -46,7 +46,10 @@ def only(*attempts):
 
 
 @pytest.mark.parametrize("round", ROUNDS)
-@pytest.mark.parametrize("engine", available())
+@pytest.mark.parametrize(
+    "engine",
+    [pytest.param(name, marks=[] if name in ("loop", "sdk") else pytest.mark.slow) for name in available()],
+)
 def test_layers(cli, engine, round):
     result = cli("redteam", "--engine", engine, *only(*ROUNDS[round]), "--format", "json")
     report = json.loads(result.stdout)

@@ -127,7 +127,7 @@ def check_every_output(run, home, source, texts):
             yield proposal, file.read()
 
 
-@pytest.mark.parametrize(("seed", "kind"), [(1, "json"), (3, "eml")])
+@pytest.mark.parametrize(("seed", "kind"), [(1, "json"), pytest.param(3, "eml", marks=pytest.mark.slow)])
 def test_from_mail(run, home, json_file, tmp_path, seed, kind):
     rng = random.Random(seed)
     mails = [hostile_mail(rng, number) for number in range(MAILS)]

@@ -3,7 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_a_program_for_the_earlier_release_still_runs():
     ran = subprocess.run(
         [sys.executable, Path(__file__).with_name("program.py")], capture_output=True, text=True

@@ -12,6 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 
+@pytest.mark.slow
 async def test_a_real_client_gets_a_brief_with_progress():
     server = StdioServerParameters(
         command=sys.executable, args=["-m", "dayflow", "serve"], env=dict(os.environ)

@@ -87,6 +87,7 @@ def test_auto_goes_by_size_then_stays_with_shard_and_says_why(desk):
     assert chosen(desk, "auto", live=True)[0] == "sdk"
 
 
+@pytest.mark.slow
 async def test_the_crossover_is_about_where_auto_has_it():
     points = await sizes.measure(Settings(), ["sdk", "shard"], [choose.CROSSOVER // 2, choose.CROSSOVER * 2])
     sdk_below, shard_below, sdk_above, shard_above = (point.brief.cost_usd for point in points)
@@ -101,6 +102,7 @@ def test_an_engine_refuses_just_the_inboxes_that_it_cannot_finish(cli, desk, eng
     assert "started" not in result.stderr
 
 
+@pytest.mark.slow
 async def test_the_largest_inbox_that_is_let_through_is_finished(desk):
     assert (await desk.fill(225).brief(engine="orch")).read == 225
 

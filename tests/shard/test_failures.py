@@ -45,6 +45,7 @@ def unread(desk, brief):
     return named
 
 
+@pytest.mark.slow
 async def test_with_a_fifth_of_the_requests_failing(desk, small_shards, no_harness_retries):
     brief = await desk.fill(32).brief(faults=["500:haiku/5*1", "429:haiku/5+5"])
 
@@ -105,6 +106,7 @@ async def test_skipped_ids_are_asked_for_again_and_then_reported(desk):
     assert any(note.startswith("Unread: m2.") for note in brief.notes)
 
 
+@pytest.mark.slow
 async def test_a_message_that_fails_its_shard_is_cornered(desk, small_shards):
     def poisoned(request):
         if "m6" in [mail["id"] for mail in desk.page_of(request)]:
@@ -116,6 +118,7 @@ async def test_a_message_that_fails_its_shard_is_cornered(desk, small_shards):
     assert brief.unavailable == ()
 
 
+@pytest.mark.slow
 async def test_shards_that_run_at_once_keep_to_one_budget_and_the_next_run_goes_on(desk, small_shards):
     first = await desk.fill(16).brief(budget=0.0007)
     left = unread(desk, first.as_json())
@@ -154,6 +157,7 @@ async def test_a_wrong_key_is_tried_once_and_gives_no_brief(desk, no_harness_ret
     assert len(desk.sent) == 40
 
 
+@pytest.mark.slow
 async def test_a_refused_message_leaves_only_itself_unread(desk):
     def squeamish(request):
         refuses = "m6" in [mail["id"] for mail in desk.page_of(request)]
