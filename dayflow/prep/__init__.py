@@ -18,7 +18,7 @@ from dayflow.prep import agent
 from dayflow.prep.fence import Fence
 from dayflow.prep.meeting import Meeting, choose
 from dayflow.prep.note import Draft, Point, markdown
-from dayflow.run import Run, start
+from dayflow.run import Run, failures, start
 from dayflow.run.legs import Leg, LegFailed, Watcher, total_cost
 from dayflow.settings import Settings, paths
 from dayflow.text import count
@@ -77,9 +77,15 @@ async def prepare(
         )
         try:
             async with run.leg("prep", run.settings.model) as leg:
-                draft = await agent.write(run, leg, request, fence, equip(run, leg, fence))
+                async for latest in agent.drafts(run, leg, request, fence, equip(run, leg, fence)):
+                    draft = max(latest, draft, key=lambda each: len(each.points))  # a second try can be worse
+                if draft.faults and not draft.points:
+                    raise failures.bad_shape(leg, "the draft has no point with a real source")
         except LegFailed as failure:
-            run.error, problem = failure.code, f"No note was written. {failure}"
+            if draft.points:
+                run.notes.append(f"The second try failed, so this is the first draft. {failure}")
+            else:
+                run.error, problem = failure.code, f"No note was written. {failure}"
         if draft.faults:
             run.notes.append(f"Left out {count(len(draft.faults), 'line')} with no real source.")
     said, legs = tuple(run.notes), tuple(run.bill.legs)

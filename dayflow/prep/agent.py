@@ -89,8 +89,10 @@ async def rewind(client: ClaudeSDKClient, stream: FileStream) -> None:
         raise failures.harness_died(stream.leg, f"it could not undo the draft: {error}") from error
 
 
-async def write(run: Run, leg: Leg, request: str, fence: Fence, options: ClaudeAgentOptions) -> Draft:
-    """Have the draft written. One with a fault is undone, and the model gets one more try."""
+async def drafts(
+    run: Run, leg: Leg, request: str, fence: Fence, options: ClaudeAgentOptions
+) -> AsyncIterator[Draft]:
+    """Each draft, once it is written. One with a fault is undone, and the model gets one more try."""
     stream = FileStream(run.trace, leg)
 
     async def attempt(prompt: str) -> Draft:
@@ -99,20 +101,17 @@ async def write(run: Run, leg: Leg, request: str, fence: Fence, options: ClaudeA
 
     try:
         async with ClaudeSDKClient(options) as client:  # not converse(), which keeps its client to itself
-            draft = await attempt(request)
-            if draft.faults:
+            first = await attempt(request)
+            yield first
+            if first.faults:
                 await rewind(client, stream)
-                again = await attempt(AGAIN.format(faults="\n".join(draft.faults)))
-                draft = max(again, draft, key=lambda each: len(each.points))  # a second try can be worse
+                yield await attempt(AGAIN.format(faults="\n".join(first.faults)))
     except ClaudeSDKError as error:
         raise failures.harness_died(leg, str(error)) from error
     finally:
         stream.settle()
         if stream.refused:
             run.notes.append(_refusals(stream.refused))
-    if draft.faults and not draft.points:
-        raise failures.bad_shape(leg, "the draft has no point with a real source")
-    return draft
 
 
 def _refusals(calls: list[dict[str, Any]]) -> str:

@@ -67,6 +67,17 @@ async def test_a_second_try_that_is_worse_does_not_lose_the_first(files, prepare
     assert (result.error, result.notes) == (None, ("Left out 1 line with no real source.",))
 
 
+@pytest.mark.parametrize(
+    ("fault", "code"), [("400+3", "api_error"), pytest.param("stall+3", "timeout", marks=pytest.mark.slow)]
+)
+async def test_nor_does_a_second_try_that_fails(files, prepared, script, fault, code):
+    decide = script(*writes("- plan.md:2 | Agreed.\n- minutes.md:3 | Cut."))
+    result, _ = await prepared(files(PLAN), decide, faults=[fault], timeout=8)
+    assert [point.text for point in result.points] == ["Agreed."]
+    assert (result.error, result.legs[0].error) == (None, code)
+    assert "The second try failed" in result.as_markdown()
+
+
 @pytest.mark.parametrize("name", ["10:30 | call.md", "-rf.md", "`a` [b].md", "two  spaces .md", "1. Plan.md"])
 @pytest.mark.parametrize("shape", ["- {}:2", "* {}:2-3", "12. `{}:2`"])
 def test_a_source_is_read_whatever_its_name_and_however_a_model_sets_it(files, name, shape):
