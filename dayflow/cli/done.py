@@ -22,10 +22,12 @@ def done(ids: Ids, undo: Annotated[bool, typer.Option("--undo", help="Open it ag
         ids = steering.tidied(ids)
         # A bare number is no id, and the ledger's error says best what one looks like.
         items = [id for id in ids if steering.ITEM.fullmatch(id) or id.isdigit() or steering.find(store, id)]
+        unchanged = {matter.id for matter in steering.named(store, *items) if bool(matter.closing) != undo}
+        already = "Already open" if undo else "Already closed"
         for matter in (
             steering.reopen(store, items) if undo else steering.tick_off(store, items, date.today())
         ):
-            typer.echo(f"{word}: {line(matter)}")
+            typer.echo(f"{already if matter.id in unchanged else word}: {line(matter)}")
     for id in ids:
         if id not in items:
             typer.echo(f"{word}: {(mark_open if undo else mark_done)(store, id).title}")

@@ -47,6 +47,15 @@ async def test_each_command_takes_an_item_out_and_can_be_undone(two, life, cli, 
     assert await two(3) == ["i1", "i2"]
 
 
+async def test_done_says_when_it_changed_nothing(two, cli):
+    def says(*args):
+        return [line.partition(":")[0] for line in cli("done", *args).stdout.splitlines()]
+
+    assert says("i1") == ["Done"]
+    assert says("--undo", "i1", "i2") == ["Open again", "Already open"]
+    assert says("i2") == ["Done"] and says("i1", "i2") == ["Done", "Already closed"]
+
+
 async def test_a_snoozed_item_is_back_on_its_day_and_a_muted_sender_stays_out(two, life, cli):
     cli("snooze", "i1", "--until", "2026-03-05")
     cli("mute", "bob@example.com")
