@@ -257,7 +257,8 @@ def test_a_signal_leaves_no_process(scratch, stop):
     command = [*NODE, "src/cli/brief.ts", "-v", "--fault", "stall+1"]
     with subprocess.Popen(command, cwd=TS, stderr=subprocess.PIPE, text=True, start_new_session=True) as node:
         assert any("read_" in line for line in node.stderr)
-        started = psutil.Process(node.pid).children(recursive=True)
+        children = psutil.Process(node.pid).children(recursive=True)
+        started = [child for child in children if child.name() != "esbuild"]  # tsx's, while its cache is cold
         (folder,) = scratch.glob("dayflow-*")
         mode = folder.stat().st_mode & 0o777
         node.send_signal(stop)  # a terminal would signal the others too; here it is all up to Node

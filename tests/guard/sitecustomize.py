@@ -1,6 +1,5 @@
 """Refuses every host but this one, in the tests and in each Python process that they start."""
 
-import atexit
 import gc
 import os
 import sys
@@ -23,7 +22,6 @@ sys.addaudithook(loopback_only)
 
 # As in dayflow.cli.main, and for its reason: most of these processes import an SDK and soon end.
 gc.set_threshold(50_000)
-atexit.register(gc.freeze)
 
 if __name__ == "sitecustomize" and (server := os.environ.get("WARM_PYTHON")):
     import warm

@@ -26,9 +26,9 @@ import warm
 
 LIBRARIES = """
     anthropic anyio._backends._asyncio chardet claude_agent_sdk dateutil.parser email.policy genai_prices.data
-    httpcore2 http.server icalendar jsonschema markdown_it mcp.server.mcpserver platformdirs pytest
-    recurring_ical_events rich.live rich.markdown rich.progress rich.table selectolax.lexbor sqlite3
-    tomllib typer.testing webencodings
+    httpcore2 http.server icalendar jsonschema markdown_it mcp.server.mcpserver openai.resources.chat
+    platformdirs pytest recurring_ical_events rich.live rich.markdown rich.progress rich.table
+    selectolax.lexbor sqlite3 tomllib typer.testing webencodings
 """
 # Compiling the app's regular expressions is a third of what is left. Only their text comes over.
 PATTERNS = """
