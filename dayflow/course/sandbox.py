@@ -78,9 +78,9 @@ def run(command: list[str], cwd: Path, env: dict[str, str], seconds: float = SEC
         return process.returncode, out.read()
 
 
-def precompile(tree: Path) -> None:
+def precompile(tree: Path, folder: str = "dayflow") -> None:
     """Spare a fresh tree from compiling what an earlier one did. Python checks each file by its hash."""
-    for path in tree.glob("dayflow/**/*.py"):
+    for path in (tree / folder).rglob("*.py"):
         source, cached = path.read_bytes(), Path(importlib.util.cache_from_source(str(path)))
         if source in _bytecode:
             cached.parent.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from dayflow.checkout import ROOT, covers
-from dayflow.course import exercises, git, manifest, older, render
+from dayflow.course import exercises, git, manifest, older, render, sandbox
 
 pytestmark = pytest.mark.course
 
@@ -64,8 +64,9 @@ def test_the_brief_runs_on_the_tags_own_code(at, lesson):
 
 
 @each_lesson
-def test_the_lessons_tests_pass_and_all_others_load(built, at, lesson):
+def test_the_lessons_tests_pass_and_all_others_load(built, at, lesson, tmp_path):
     run = at(lesson.tag)
+    sandbox.precompile(tmp_path / "tree", "tests")
     run("python -m ruff check --select F821,F822,F823 .")
     there = git.files(built, lesson.tag)
     tests = [path for path in changed(built, lesson) if re.fullmatch(r"tests/(.*/)?test_\w+\.py", path)]

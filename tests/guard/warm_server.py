@@ -19,6 +19,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
@@ -62,35 +63,56 @@ def forget(modules):
     modules[""] = modules  # a cycle, so that they are not freed either
 
 
+@dataclass(frozen=True)
+class Fork:
+    client: socket.socket  # the Python that handed its command over. It sends signals, and gets the exit code
+    pid: int
+    ended: int  # a file that becomes readable when the fork ends
+
+    def close(self):
+        self.client.close()
+        os.close(self.ended)
+
+
 def serve(name):
     """Returns only in a fork, with its request and streams. The server itself ends when its input does."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no child has to be waited for
+    forks = []
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
         listener.bind(warm.address(name))
         listener.listen()
         print("Ready.")
-        while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
-            with listener.accept()[0] as client:
-                if os.fork() == 0:
-                    listener.close()
-                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                    request, streams, *_ = socket.recv_fds(client, 2**18, 3)
-                    if fork := os.fork():
-                        attend(client, fork, streams)
+        while True:
+            watched = [each for fork in forks for each in (fork.client, fork.ended)]
+            ready, _, _ = select.select([sys.stdin, listener, *watched], [], [])
+            if sys.stdin in ready:
+                sys.exit()
+            forks = [fork for fork in forks if attend(fork, ready)]
+            if listener in ready:
+                client, _ = listener.accept()
+                request, streams, *_ = socket.recv_fds(client, 2**18, 3)
+                if (pid := os.fork()) == 0:
+                    for each in (client, *forks):
+                        each.close()
                     return marshal.loads(request), streams
-    sys.exit()
+                for stream in streams:
+                    os.close(stream)
+                forks.append(Fork(client, pid, os.pidfd_open(pid)))
 
 
-def attend(client, fork, streams):
-    """Signals go one way, and the exit code the other. If the client is killed, so is the fork."""
-    for stream in streams:
-        os.close(stream)
-    ended = os.pidfd_open(fork)
+def attend(fork, ready):
+    """Whether it is still running. If its client was killed, so is the fork."""
+    if fork.client in ready:
+        if number := fork.client.recv(1):
+            os.kill(fork.pid, ord(number))
+            return True
+        os.kill(fork.pid, signal.SIGKILL)
+    elif fork.ended not in ready:
+        return True
+    code = os.waitstatus_to_exitcode(os.waitpid(fork.pid, 0)[1])
     with suppress(ConnectionError):
-        while ended not in select.select([client, ended], [], [])[0]:
-            os.kill(fork, ord(client.recv(1) or bytes([signal.SIGKILL])))
-        client.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]))
-    os._exit(0)
+        fork.client.send(b"%d" % code)
+    fork.close()
+    return False
 
 
 def become(request, streams):
