@@ -88,7 +88,7 @@ EXERCISES = [
         run=["dayflow exercise check 97-no-undo"],
         hints=[
             "Edit replaces text that must be in the file. What is the model told that the file holds?",
-            "See what write() in dayflow/prep/agent.py does between its two attempts.",
+            "See what drafts() in dayflow/prep/agent.py does between its two attempts.",
         ],
         edits=[
             Edit("dayflow/prep/agent.py", old="await rewind(client, stream)", new="pass  # just ask again")
