@@ -24,6 +24,7 @@ def test_on_the_large_inbox_all_find_the_nine_and_orch_is_three_times_cheaper(cl
     assert unrouted["cost_usd"] > 3 * orch  # so most of the saving is routing
 
 
+@pytest.mark.slow
 def test_the_comparison_fits_the_terminal_and_stores_no_task(cli):
     lines = cli("compare", "--engines", "sdk,orch").stdout.splitlines()
     assert max(map(len, lines)) <= 80 and sum("█" in line for line in lines) == 5

@@ -35,7 +35,14 @@ def played_back(name):
     return decide
 
 
-@pytest.mark.parametrize("name", [name for name in TRUSTED if name.partition("-")[0] in available()])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=pytest.mark.slow if name.startswith("orch") else ())
+        for name in TRUSTED
+        if name.partition("-")[0] in available()
+    ],
+)
 async def test_nothing_invented_is_unmarked_and_no_loss_is_hidden(watched, name):
     day, _ = await watched(engine="loop", read_only=True)
     brief, _ = await watched(played_back(name), engine=name.partition("-")[0], read_only=True)

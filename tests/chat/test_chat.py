@@ -32,6 +32,7 @@ def listed(cli, *options):
     return [each["chat"] for each in json.loads(cli("chat", "--list", "--format=json", *options).stdout)]
 
 
+@pytest.mark.slow
 def test_a_chat_goes_on_the_next_day_and_every_turn_is_billed_once(chat, cli, endpoint, billed_once, home):
     model = endpoint()
     first, _ = chat(["What clashes?", "My dog is called Rex"], "--live")

@@ -78,6 +78,7 @@ def test_from_not_started_to_done_and_no_command_touches_the_learners_file(toy):
     assert "(done)" not in toy.run("exercise list")
 
 
+@pytest.mark.slow
 def test_a_later_file_uses_the_learners_own_while_it_passes_and_else_a_stand_in(toy):
     toy.run("exercise start 2-two")
     toy.write("workshop/two.py", toy.run("exercise solution 2-two"))
@@ -128,6 +129,7 @@ def test_start_and_solution_serve_the_other_kinds_too(toy):
     assert "exercise check 1-look" in toy.run("exercise solution 1-look")
 
 
+@pytest.mark.slow
 def test_progress_counts_a_mend_but_not_code_that_was_never_broken(toy):
     toy.run("exercise check 1-limit")
     assert "0 of 4 done" in toy.run("lesson list")

@@ -5,6 +5,8 @@ import shutil
 from datetime import date
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from dayflow.checkout import FIXTURES
 from dayflow.settings import Settings
 from dayflow.sources import Sources
@@ -54,6 +56,7 @@ MEANS = {
 }
 
 
+@pytest.mark.slow
 async def test_every_morning_is_as_expected(life, cli, tmp_path):
     names = {}
     decide = life.reading(lambda mail: MEANS.get(names[mail["id"]]))

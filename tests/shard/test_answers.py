@@ -86,6 +86,7 @@ def test_dressing_changes_no_verdict_and_trimming_loses_only_its_own(inbox):
         assert kept == {id: verdict for id, verdict in plain.items() if id != gone["id"]}, seed
 
 
+@pytest.mark.slow
 async def test_a_dressed_answer_gives_the_same_brief_for_one_request(watched, tmp_path):
     plain, _ = await watched(engine="shard")
     for seed, form in enumerate([lambda answer, rng: answer, as_text]):

@@ -24,6 +24,7 @@ def proposed(store):
         return sorted((p.tool, p.args["message_id"], p.due, p.args.get("body")) for p in queue.select(db))
 
 
+@pytest.mark.slow
 async def test_it_says_and_proposes_all_that_sdk_does_for_a_sixth_of_the_price(tmp_path):
     sdk = await write_brief(Settings(engine="sdk", inbox="large", home=tmp_path / "sdk"))
     with OfflineModel() as model:

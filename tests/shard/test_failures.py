@@ -90,6 +90,7 @@ async def test_after_a_kill_the_next_run_goes_on_from_where_it_stopped(desk):
     assert desk.sent.count("m1") == 1
 
 
+@pytest.mark.slow
 async def test_skipped_ids_are_asked_for_again_and_then_reported(desk):
     def careless(request):
         reply, page = roles.decide(request), desk.page_of(request)
