@@ -5,7 +5,7 @@ process group. This process waits, passes signals on, and ends as the fork did.
 """
 
 import _signal
-import _socket  # importing `signal` and `socket` would double the time that this process takes
+import _socket  # `signal` and `socket` are slow to import, and this process does little else
 import marshal
 import os
 import sys

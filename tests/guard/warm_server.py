@@ -1,6 +1,6 @@
 """Imports the libraries once, and runs each command that warm.py hands over in a fork of itself.
 
-The course's checks start some two thousand Pythons, and each would spend most of its life on those imports.
+The course's checks start hundreds of Pythons, and each would spend most of its life on those imports.
 Nothing of Dayflow's is imported here, so a command still reads all of that from its own tree. Linux only.
 """
 
