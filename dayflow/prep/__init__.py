@@ -83,7 +83,7 @@ async def prepare(
                     raise failures.bad_shape(leg, "the draft has no point with a real source")
         except LegFailed as failure:
             if draft.points:
-                run.notes.append(f"The second try failed, so this is the first draft. {failure}")
+                run.notes.append(f"The run failed after this note was written. {failure}")
             else:
                 run.error, problem = failure.code, f"No note was written. {failure}"
         if draft.faults:

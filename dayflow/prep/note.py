@@ -3,14 +3,19 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
+from dayflow.brief.lines import ALL_BOLD, FENCE
+from dayflow.prep.citations import readings
 from dayflow.prep.fence import within
-from dayflow.text import as_markdown, one_line
+from dayflow.text import as_markdown, one_line, words_of
 
-BULLET = re.compile(r"(?:[-*+]|\d+\.) ")
-SOURCE_END = re.compile(r":(?P<line>\d{1,9})(?:[-–]\d+)?`? \| ")  # a range counts as its first line
-NOTHING = "- none"
+BULLET = re.compile(r"[ \t]*(?:[-*+•–]|\d+[.)]) +(?:\[[ x]\] )?")
+# A list item runs on into the lines below it that are indented, or that start in lower case.
+ENTRY = re.compile(rf"{BULLET.pattern}.*(?:\n(?!{BULLET.pattern})(?:[ \t]+\S|[a-z]).*)*|.+")
+NOTHING = re.compile(r"|(?:none|nothing|n a)(?: found| noted| open| yet)*")
+MOST_READINGS = 50  # of one point, since each is a look at the disk
 
 
 @dataclass(frozen=True)
@@ -33,23 +38,24 @@ class Draft:
 
 def read_draft(text: str, notes: Path) -> Draft:
     section, points, faults = "Notes", [], []
-    for line in filter(None, map(str.strip, text.split("\n"))):
-        if line.startswith("#"):
-            section = one_line(line.lstrip("#"))
-        elif point := _point(section, line, notes):
+    for entry in ENTRY.findall(text):
+        line = " ".join(map(str.strip, entry.split("\n")))
+        if point := _point(section, line, notes):
             points.append(point)
-        elif line != NOTHING:
+        elif FENCE.match(line) or NOTHING.fullmatch(" ".join(words_of(line))):
+            continue
+        elif not BULLET.match(line) and (line[0] == "#" or line[-1] == ":" or ALL_BOLD.fullmatch(line)):
+            section = one_line(line.strip("#*_: "))
+        else:
             faults.append(line)
     return Draft(tuple(points), tuple(faults))
 
 
 def _point(section: str, line: str, notes: Path) -> Point | None:
-    """A file's name can hold ":30 | " too, so each such place is tried as the end of the source."""
-    if bullet := BULLET.match(line):
-        for end in SOURCE_END.finditer(line):
-            name, number = line[bullet.end() : end.start()], int(end["line"])
-            if file := _cited(notes, name.removeprefix("`") if "`" in end[0] else name, number):
-                return Point(section, one_line(line[end.end() :]), file, number)
+    bullet = BULLET.match(line)
+    for each in islice(readings(line[bullet.end() :] if bullet else line), MOST_READINGS):
+        if words_of(each.text) and (file := _cited(notes, each.name, each.line)):
+            return Point(section, each.text, file, each.line)
     return None
 
 

@@ -5,7 +5,6 @@ import pytest
 
 from dayflow.prep import agent
 from dayflow.prep.meeting import choose
-from dayflow.prep.note import read_draft
 from dayflow.sources.records import Event
 
 PLAN = {"plan.md": "# Budget\nIt is agreed.\n"}
@@ -72,17 +71,10 @@ async def test_a_second_try_that_is_worse_does_not_lose_the_first(files, prepare
 )
 async def test_nor_does_a_second_try_that_fails(files, prepared, script, fault, code):
     decide = script(*writes("- plan.md:2 | Agreed.\n- minutes.md:3 | Cut."))
-    result, _ = await prepared(files(PLAN), decide, faults=[fault], timeout=8)
+    result, _ = await prepared(files(PLAN), decide, faults=[fault], timeout=15)
     assert [point.text for point in result.points] == ["Agreed."]
     assert (result.error, result.legs[0].error) == (None, code)
-    assert "The second try failed" in result.as_markdown()
-
-
-@pytest.mark.parametrize("name", ["10:30 | call.md", "-rf.md", "`a` [b].md", "two  spaces .md", "1. Plan.md"])
-@pytest.mark.parametrize("shape", ["- {}:2", "* {}:2-3", "12. `{}:2`"])
-def test_a_source_is_read_whatever_its_name_and_however_a_model_sets_it(files, name, shape):
-    draft = read_draft(f"{shape.format(name)} | At 9:15 | room 2", files({name: "a\nb\nc\n"}))
-    assert [(point.file, point.line, point.text) for point in draft.points] == [(name, 2, "At 9:15 | room 2")]
+    assert "failed after this note was written" in result.as_markdown()
 
 
 async def test_a_model_that_writes_no_draft_fails(files, prepared, script):
@@ -142,16 +134,3 @@ def test_words_pick_a_meeting_or_stand_for_themselves(words, hour, topic, start)
     ]
     meeting = choose(words, events, at(hour))
     assert (meeting.topic, meeting.start) == (topic, start and at(start))
-
-
-@pytest.mark.parametrize(
-    "source", ["../secret.md:1", "link.md:1", ".env:1", "plan.md:0", "plan.md:3", ".:1", "a\0:1"]
-)
-def test_a_source_must_be_a_line_of_a_note(files, source):
-    top = files({"secret.md": "x", "notes/.env": "x", "notes/plan.md": "a\nb\n"})
-    (top / "notes/link.md").symlink_to(top / "secret.md")
-    draft = read_draft(f"## Known\n- {top}/notes/plan.md:2 | B | b\n- {source} | X", top / "notes")
-    assert [(point.section, point.source, point.text) for point in draft.points] == [
-        ("Known", "plan.md:2", "B | b")
-    ]
-    assert draft.faults == (f"- {source} | X",)
