@@ -63,7 +63,9 @@ class Talk:
             kept = words if len(words) <= CHARACTERS_KEPT else f"{words[:CHARACTERS_KEPT]}…"
             told = replace(chat, said=(*chat.said, kept)[-LINES_KEPT:], brief=digest, summarised=False)
             turn = await self._take(leg, prompt, self._options(leg), told)
-        return "\n".join(filter(None, turn.texts))
+        for tool in turn.unmade_writes:
+            self.run.notes.append(f"The model named {tool} but did not call it, so that proposed nothing.")
+        return turn.answer
 
     async def compact(self, focus: str = "") -> None:
         """Have a summary take the place of the conversation so far."""

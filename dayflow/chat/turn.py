@@ -4,10 +4,12 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from claude_agent_sdk import AssistantMessage, Message, StreamEvent, SystemMessage, TextBlock
+from claude_agent_sdk import AssistantMessage, Message, StreamEvent, SystemMessage, TextBlock, ToolUseBlock
 
+from dayflow.harness import PREFIX
 from dayflow.run.legs import TOKEN_FIELDS
 from dayflow.run.stream import Stream
+from dayflow.tools import select
 
 Show = Callable[[Literal["text", "thinking", "end"], str], None]  # a piece of a block, or that block's end
 SUMS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens", "outputTokens", "costUSD")
@@ -20,6 +22,7 @@ class Turn(Stream):
     session: str | None = None
     compacted: bool = False
     streamed: set[str] = field(default_factory=set)  # replies, by id
+    called: set[str] = field(default_factory=set)  # tools, by name
 
     async def read(self, messages: AsyncIterator[Message]) -> None:
         await super().read(self._watched(message) async for message in messages)
@@ -42,9 +45,20 @@ class Turn(Stream):
                     self.show("end", "")
                     self.show("text", whole)
                     self.show("end", "")
+            case AssistantMessage(content=blocks):
+                self.called |= {b.name.removeprefix(PREFIX) for b in blocks if isinstance(b, ToolUseBlock)}
             case SystemMessage(subtype="compact_boundary"):
                 self.compacted = True
         return message
+
+    @property
+    def answer(self) -> str:
+        return "\n".join(filter(None, self.texts))
+
+    @property
+    def unmade_writes(self) -> list[str]:
+        """A small model may spell a call out in its answer, and say that the thing is done."""
+        return [t.name for t in select(("write",)) if t.name in self.answer and t.name not in self.called]
 
     @property
     def size(self) -> int:

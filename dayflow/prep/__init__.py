@@ -79,6 +79,9 @@ async def prepare(
             async with run.leg("prep", run.settings.model) as leg:
                 async for latest in agent.drafts(run, leg, request, fence, equip(run, leg, fence)):
                     draft = max(latest, draft, key=lambda each: len(each.points))  # a second try can be worse
+                if not draft.written:
+                    cause = "never wrote the draft" if leg.tool_calls else "called none of its tools"
+                    raise failures.bad_shape(leg, f"the model {cause}")
                 if draft.faults and not draft.points:
                     raise failures.bad_shape(leg, "the draft has no point with a real source")
         except LegFailed as failure:

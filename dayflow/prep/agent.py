@@ -37,6 +37,7 @@ The draft is blank again, because these lines were not points with a real source
 {faults}
 
 Read the draft, and write it afresh."""
+UNWRITTEN = "You have not written the draft. Call your tools to search the notes, and then to edit it."
 
 
 def with_files(run: Run, leg: Leg, fence: Fence) -> ClaudeAgentOptions:
@@ -89,6 +90,14 @@ async def rewind(client: ClaudeSDKClient, stream: FileStream) -> None:
         raise failures.harness_died(stream.leg, f"it could not undo the draft: {error}") from error
 
 
+def handed_in(fence: Fence, reply: str) -> Draft:
+    """The draft. Or, from a model that left it blank and replied with its note instead, that reply."""
+    if text := fence.draft.read_bytes().decode().replace(BLANK.strip(), "").strip():
+        return read_draft(text, fence.notes)
+    replied = read_draft(reply, fence.notes)
+    return replied if replied.points else Draft(written=False)
+
+
 async def drafts(
     run: Run, leg: Leg, request: str, fence: Fence, options: ClaudeAgentOptions
 ) -> AsyncIterator[Draft]:
@@ -96,14 +105,16 @@ async def drafts(
     stream = FileStream(run.trace, leg)
 
     async def attempt(prompt: str) -> Draft:
-        await harness.ask(client, stream, prompt)
-        return read_draft(fence.draft.read_bytes().decode(), fence.notes)
+        answer = await harness.ask(client, stream, prompt)
+        return handed_in(fence, answer.text)
 
     try:
         async with ClaudeSDKClient(options) as client:  # not converse(), which keeps its client to itself
             first = await attempt(request)
             yield first
-            if first.faults:
+            if not first.written:
+                yield await attempt(UNWRITTEN)
+            elif first.faults:
                 await rewind(client, stream)
                 yield await attempt(AGAIN.format(faults="\n".join(first.faults)))
     except ClaudeSDKError as error:

@@ -34,6 +34,7 @@ class Point:
 class Draft:
     points: tuple[Point, ...] = ()
     faults: tuple[str, ...] = ()  # the lines that are not points, or whose source does not exist
+    written: bool = True
 
 
 def read_draft(text: str, notes: Path) -> Draft:

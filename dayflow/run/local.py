@@ -13,7 +13,10 @@ MORE_CONTEXT = {
     OTHER: "use Ollama, llama.cpp or LM Studio, which tell Dayflow their context's size",
 }
 BYTES_A_TOKEN = 3  # on the low side for prose and JSON, so that an estimate of tokens is on the high side
-SMALL_ENGINE = "A small model may not manage this. `dayflow brief --local --engine auto` is built for one."
+SMALL_ENGINE = (
+    "A small model may not manage this. Try a larger one that can call tools, "
+    "or for a brief, `dayflow brief --local --engine auto`."
+)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from dayflow.chat.opening import Opening
 from dayflow.chat.talk import Talk
 from dayflow.cli import chat_loop
 from dayflow.cli.chat_view import View
-from dayflow.offline import Fault, Reply, roles
+from dayflow.offline import Fault, OfflineModel, Reply, roles
 from dayflow.offline.chat import summaries
 from dayflow.proposals import queue
 from dayflow.run import Run, start
@@ -178,6 +178,16 @@ def test_a_local_server_gets_no_more_than_its_context_holds(endpoint):
     with pytest.raises(LegFailed, match="larger OLLAMA_CONTEXT_LENGTH"):
         asyncio.run(talk.say("word " * 3000))
     assert not model.exchanges
+
+
+@pytest.mark.parametrize("calls", [(), (("add_task", {"title": "Ring the dentist"}),)])
+def test_a_write_that_is_only_spelt_out_is_not_left_to_pass_for_one(calls):
+    claim = 'Call mcp__dayflow__add_task with {"title": "Ring the dentist"}. This task will be added.'
+    replies = iter([Reply(claim, calls), Reply("Done.")])
+    with OfflineModel(lambda request: next(replies)) as model, start(Run(Settings()), model) as run:
+        asyncio.run(Talk(run, saved.Chat(), Opening("", {})).say("Remind me to ring the dentist"))
+        assert len(queue.waiting(run.store)) == len(calls)
+        assert any("named add_task but did not call it" in note for note in run.notes) == (not calls)
 
 
 def test_a_chat_left_open_overnight_gets_the_new_day(capsys, monkeypatch):

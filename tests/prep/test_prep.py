@@ -3,6 +3,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from dayflow.offline import Reply
 from dayflow.prep import agent
 from dayflow.prep.meeting import choose
 from dayflow.sources.records import Event
@@ -77,9 +78,20 @@ async def test_nor_does_a_second_try_that_fails(files, prepared, script, fault, 
     assert "failed after this note was written" in result.as_markdown()
 
 
-async def test_a_model_that_writes_no_draft_fails(files, prepared, script):
-    result, requests = await prepared(files(PLAN), script())
+async def test_a_model_that_writes_no_draft_is_told_so_and_then_fails(files, prepared):
+    # The shape in which SmolLM3-3B answers: a call as text, which no server takes for one.
+    call = "<tools>\n{'type': 'function', 'function': {'name': 'Edit', 'arguments': {}}}\n</tools>"
+    result, requests = await prepared(files(PLAN), lambda request: Reply(call))
     assert (result.legs[0].error, len(requests), result.as_markdown()) == ("bad_shape", 2, "")
+    assert agent.UNWRITTEN in json.dumps(requests[1].body["messages"])
+    assert "called none of its tools" in result.error and result.notes == ()
+
+
+async def test_a_note_that_comes_as_the_reply_is_taken(files, prepared):
+    reply = Reply("Here is the note:\n\n**Known**\n- It is agreed (plan.md:2).")
+    result, requests = await prepared(files(PLAN), lambda request: reply)
+    assert [(point.section, point.text) for point in result.points] == [("Known", "It is agreed.")]
+    assert (len(requests), result.notes) == (1, ())
 
 
 @pytest.mark.parametrize(("words", "more", "code"), [("budget", ["--fault", "401+4"], 1), ("zebra", [], 0)])
