@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from dayflow.brief.lines import ALL_BOLD, FENCE
 from dayflow.prep.citations import readings
@@ -63,12 +64,21 @@ def _point(section: str, line: str, notes: Path) -> Point | None:
 def _cited(notes: Path, name: str, line: int) -> str | None:
     """The file's path within the notes, if it is a note and has that line."""
     try:
-        path = within(notes, name)
+        path = within(notes, str(_as_on_disk(within(notes, name))))  # again, since it may be a link
         if path.is_file() and 0 < line <= len(path.read_bytes().splitlines()):
             return path.relative_to(notes).as_posix()
-    except (OSError, ValueError, RuntimeError):  # the last is a loop of links
+    except (OSError, ValueError, RuntimeError):  # the last is a loop of links, or a path without end
         pass
     return None
+
+
+def _as_on_disk(path: Path) -> Path:
+    """A model may change a name's capitals, or how its accents are encoded. Just one file must fit."""
+    if path.exists():
+        return path
+    wanted, beside = normalize("NFC", path.name).casefold(), _as_on_disk(path.parent).iterdir()
+    [match] = [each for each in beside if normalize("NFC", each.name).casefold() == wanted]
+    return match
 
 
 def by_section(points: Iterable[Point]) -> dict[str, list[Point]]:

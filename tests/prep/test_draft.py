@@ -62,6 +62,12 @@ def test_other_ways_to_set_a_point(notes, point):
     assert facts(read_draft(point, notes)) == [("Notes", "plan.md", 2, "It is agreed.")]
 
 
+def test_a_name_is_found_whatever_its_capitals_and_accents(files):
+    notes = files({"product/hiring.md": "a", "Zoe\u0308.md": "a"})
+    draft = read_draft("- Product/Hiring.md:1 | A\n- zo\u00eb.md:1 | B", notes)
+    assert [(notes / point.file).read_text() for point in draft.points] == ["a", "a"]
+
+
 @pytest.mark.parametrize("text", ["- none", "- None.", "`- none`", "## Still open\n- (nothing found)"])
 def test_nothing_is_no_fault(notes, text):
     assert read_draft(text, notes) == Draft()
@@ -76,7 +82,7 @@ def test_a_point_needs_words_and_a_source_of_its_own(notes, line):
 
 
 @pytest.mark.parametrize(
-    "source", ["../secret.md:1", "link.md:1", ".env:1", "plan.md:0", "plan.md:3", ".:1", "a\0:1"]
+    "source", ["../secret.md:1", "link.md:1", "Link.md:1", ".env:1", "plan.md:0", "plan.md:3", ".:1", "a\0:1"]
 )
 def test_a_source_must_be_a_line_of_a_note(files, source):
     top = files({"secret.md": "x", "notes/.env": "x", "notes/plan.md": "a\nb\n"})
