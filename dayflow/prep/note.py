@@ -67,7 +67,7 @@ def _cited(notes: Path, name: str, line: int) -> str | None:
         path = within(notes, str(_as_on_disk(within(notes, name))))  # again, since it may be a link
         if path.is_file() and 0 < line <= len(path.read_bytes().splitlines()):
             return path.relative_to(notes).as_posix()
-    except (OSError, ValueError, RuntimeError):  # the last is a loop of links, or a path without end
+    except (OSError, ValueError, RuntimeError):  # the last is a loop of links
         pass
     return None
 
