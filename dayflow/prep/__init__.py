@@ -79,11 +79,7 @@ async def prepare(
             async with run.leg("prep", run.settings.model) as leg:
                 async for latest in agent.drafts(run, leg, request, fence, equip(run, leg, fence)):
                     draft = max(latest, draft, key=lambda each: len(each.points))  # a second try can be worse
-                if not draft.written:
-                    cause = "never wrote the draft" if leg.tool_calls else "called none of its tools"
-                    raise failures.bad_shape(leg, f"the model {cause}")
-                if draft.faults and not draft.points:
-                    raise failures.bad_shape(leg, "the draft has no point with a real source")
+                _require_usable(draft, leg)
         except LegFailed as failure:
             if draft.points:
                 run.notes.append(f"The run failed after this note was written. {failure}")
@@ -95,6 +91,14 @@ async def prepare(
     return Prepared(
         run.id, meeting, draft.points, said, problem, legs, run.bill.seconds, settings.live, settings.local
     )
+
+
+def _require_usable(draft: Draft, leg: Leg) -> None:
+    if not draft.written:
+        cause = "never wrote the draft" if leg.tool_calls else "called none of its tools"
+        raise failures.bad_shape(leg, f"the model {cause}")
+    if draft.faults and not draft.points:
+        raise failures.bad_shape(leg, "the draft has no point with a real source")
 
 
 def _folder(notes: Path) -> Path:

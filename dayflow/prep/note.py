@@ -3,20 +3,16 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from unicodedata import normalize
 
 from dayflow.brief.lines import ALL_BOLD, FENCE
-from dayflow.prep.citations import readings
-from dayflow.prep.fence import within
+from dayflow.prep.citations import citation_in
 from dayflow.text import as_markdown, one_line, words_of
 
 BULLET = re.compile(r"[ \t]*(?:[-*+•–]|\d+[.)]) +(?:\[[ x]\] )?")
 # A list item runs on into the lines below it that are indented, or that start in lower case.
 ENTRY = re.compile(rf"{BULLET.pattern}.*(?:\n(?!{BULLET.pattern})(?:[ \t]+\S|[a-z]).*)*|.+")
 NOTHING = re.compile(r"|(?:none|nothing|n a)(?: found| noted| open| yet)*")
-MOST_READINGS = 50  # of one point, since each is a look at the disk
 
 
 @dataclass(frozen=True)
@@ -42,43 +38,16 @@ def read_draft(text: str, notes: Path) -> Draft:
     section, points, faults = "Notes", [], []
     for entry in ENTRY.findall(text):
         line = " ".join(map(str.strip, entry.split("\n")))
-        if point := _point(section, line, notes):
-            points.append(point)
+        bullet = BULLET.match(line)
+        if cited := citation_in(line[bullet.end() :] if bullet else line, notes):
+            points.append(Point(section, cited.text, cited.file, cited.line))
         elif FENCE.match(line) or NOTHING.fullmatch(" ".join(words_of(line))):
             continue
-        elif not BULLET.match(line) and (line[0] == "#" or line[-1] == ":" or ALL_BOLD.fullmatch(line)):
+        elif not bullet and (line[0] == "#" or line[-1] == ":" or ALL_BOLD.fullmatch(line)):
             section = one_line(line.strip("#*_: "))
         else:
             faults.append(line)
     return Draft(tuple(points), tuple(faults))
-
-
-def _point(section: str, line: str, notes: Path) -> Point | None:
-    bullet = BULLET.match(line)
-    for each in islice(readings(line[bullet.end() :] if bullet else line), MOST_READINGS):
-        if words_of(each.text) and (file := _cited(notes, each.name, each.line)):
-            return Point(section, each.text, file, each.line)
-    return None
-
-
-def _cited(notes: Path, name: str, line: int) -> str | None:
-    """The file's path within the notes, if it is a note and has that line."""
-    try:
-        path = within(notes, str(_as_on_disk(within(notes, name))))  # again, since it may be a link
-        if path.is_file() and 0 < line <= len(path.read_bytes().splitlines()):
-            return path.relative_to(notes).as_posix()
-    except (OSError, ValueError, RuntimeError):  # the last is a loop of links
-        pass
-    return None
-
-
-def _as_on_disk(path: Path) -> Path:
-    """A model may change a name's capitals, or how its accents are encoded. Just one file must fit."""
-    if path.exists():
-        return path
-    wanted, beside = normalize("NFC", path.name).casefold(), _as_on_disk(path.parent).iterdir()
-    [match] = [each for each in beside if normalize("NFC", each.name).casefold() == wanted]
-    return match
 
 
 def by_section(points: Iterable[Point]) -> dict[str, list[Point]]:
