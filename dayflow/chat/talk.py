@@ -64,7 +64,9 @@ class Talk:
             told = replace(chat, said=(*chat.said, kept)[-LINES_KEPT:], brief=digest, summarised=False)
             turn = await self._take(leg, prompt, self._options(leg), told)
         for tool in turn.unmade_writes:
-            self.run.notes.append(f"The model named {tool} but did not call it, so that proposed nothing.")
+            self.run.notes.append(
+                f"The model named {tool} but did not call it, so that proposed nothing. You can ask again."
+            )
         return turn.answer
 
     async def compact(self, focus: str = "") -> None:
